@@ -1,0 +1,169 @@
+"""Loaded and encoded data, kept across jobs and commands by their content."""
+
+import json
+import os
+import zipfile
+from collections import OrderedDict
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from platformdirs import user_cache_path
+
+from stylecontent import archive, provenance
+from stylecontent.contracts import Codec, Dataset, Representation
+from stylecontent.digests import digest
+from stylecontent.errors import InputError
+from stylecontent.samples import Array, Samples
+
+T = TypeVar("T")
+IN_MEMORY = 4  # Entries; enough for the data and the codes of consecutive jobs.
+
+
+def cache_folder() -> Path:
+    return user_cache_path("stylecontent")
+
+
+@dataclass(frozen=True)
+class Loaded:
+    samples: Samples
+    digest: str
+    generated: bool
+    """Whether the dataset drew on its random generator, so that the seed matters."""
+
+
+@dataclass(frozen=True)
+class Remembered:
+    """A row-wise codec that looks up the rows it has met before."""
+
+    codec: Any
+    places: dict[str, int]
+    codes: Samples
+
+    def encode(self, samples: Samples) -> Samples:
+        places = [self.places.get(digest(row)) for row in samples.values]
+        if None in places:
+            return self.codec.encode(samples)  # type: ignore[no-any-return]
+        values = self.codes.values[np.array(places, dtype=int)]
+        return replace(samples, values=values, kind=self.codes.kind, meta=self.codes.meta)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.codec, name)
+
+
+class Cache:
+    """A few entries in memory, and up to `gigabytes` on disk; the least recently used go first."""
+
+    def __init__(self, gigabytes: float) -> None:
+        self.folder = cache_folder() / "arrays"
+        self.limit = gigabytes * 1e9
+        self.recent: OrderedDict[str, Any] = OrderedDict()
+        self.fixed: set[str] = set()
+
+    def data(self, dataset: Dataset, seed: int) -> Loaded:
+        """The dataset's samples, checked. Data that ignore the seed are loaded once."""
+        name = json.dumps(dataset.config(), sort_keys=True)
+        if name in self.fixed:
+            return self._remember(name, lambda: self._load(dataset, seed))
+        loaded = self._remember(f"{name} {seed}", lambda: self._load(dataset, seed))
+        if not loaded.generated:
+            self.fixed.add(name)
+            self.recent[name] = self.recent.pop(f"{name} {seed}")
+        return loaded
+
+    def codec(self, step: Representation, data: Samples, data_digest: str) -> Codec | None:
+        """For a representation that learns nothing, a codec that has encoded `data` already."""
+        if not step.rowwise:
+            return None
+        key = digest(data_digest, step.name, step.parameters(), _code(type(step)))
+
+        def remember() -> Remembered:
+            codec = step.fit(data)
+            codes = self._read(key)
+            if codes is None:
+                codes = codec.encode(data.query(np.arange(len(data))))
+                self._write(key, codes)
+            return Remembered(codec, {digest(row): i for i, row in enumerate(data.values)}, codes)
+
+        return self._remember(key, remember)
+
+    def _load(self, dataset: Dataset, seed: int) -> Loaded:
+        files = dataset.sources()
+        # File names hold labels, so the paths are part of this key, though not of the digest.
+        named = files is not None and {str(file): file for file in files}
+        key = named is not False and digest(dataset.config(), named, _code(type(dataset)))
+        if key and (stored := self._read(key)):
+            return stored  # type: ignore[no-any-return]
+        rng = np.random.default_rng([seed, 0])
+        before = rng.bit_generator.state
+        samples = dataset.load(rng)
+        _check(dataset, samples)
+        loaded = Loaded(
+            samples, digest(replace(samples, notes=())), rng.bit_generator.state != before
+        )
+        if key and not loaded.generated:
+            self._write(key, loaded)
+        return loaded
+
+    def _remember(self, key: str, make: Callable[[], T]) -> T:
+        if key not in self.recent:
+            self.recent[key] = make()
+        self.recent.move_to_end(key)
+        value: T = self.recent[key]
+        while len(self.recent) > IN_MEMORY:
+            self.recent.popitem(last=False)
+        return value
+
+    def _read(self, key: str) -> Any:
+        file = self.folder / f"{key}.npz"
+        classes = {archive.class_name(cls): cls for cls in (Loaded, Samples)}
+        with suppress(OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile):
+            if self.limit:
+                value = archive.load(file, classes.__getitem__)
+                os.utime(file)
+                return value
+        return None
+
+    def _write(self, key: str, value: Loaded | Samples) -> None:
+        values: Array = (value.samples if isinstance(value, Loaded) else value).values
+        lazy = values.dtype == object and not isinstance(values[0], np.ndarray)
+        if lazy or values.nbytes > self.limit:
+            return
+        partial = self.folder / f"{key}.{os.getpid()}.npz"
+        # A cache that cannot be written costs time, but no result.
+        with suppress(OSError):
+            self.folder.mkdir(parents=True, exist_ok=True)
+            try:
+                archive.save(partial, value)
+                partial.replace(self.folder / f"{key}.npz")
+            finally:
+                partial.unlink(missing_ok=True)
+            total = 0
+            for file in sorted(self.folder.iterdir(), key=lambda file: -file.stat().st_mtime_ns):
+                total += file.stat().st_size
+                if total > self.limit:
+                    file.unlink()
+
+
+def _code(plugin: type) -> list[Any]:
+    return [provenance.core_digest(), provenance.code_digest(plugin), provenance.versions(plugin)]
+
+
+def _check(dataset: Dataset, samples: Samples) -> None:
+    where = f'Dataset "{dataset.name}"'
+    if not isinstance(samples, Samples):
+        raise InputError(f"{where} returned a {type(samples).__name__}. Return `Samples`.")
+    if not len(samples):
+        raise InputError(f"{where} has no samples. Check its settings.")
+    if samples.values.dtype.kind not in "biufO":
+        raise InputError(f"{where} has values of type {samples.values.dtype}. Use real numbers.")
+    if samples.values.dtype.kind == "f":
+        bad = np.flatnonzero(~np.isfinite(samples.vectors).all(axis=1))
+        if len(bad):
+            raise InputError(
+                f"{where} has NaN or infinity in {len(bad)} of its samples, first at "
+                f"{samples.describe_row(bad[0])}. Mend or remove those samples."
+            )

@@ -1,0 +1,28 @@
+"""The `stylecontent` command. Each subcommand imports what it needs only when it runs."""
+
+import importlib
+import os
+import sys
+
+from stylecontent.cli.arguments import parse
+from stylecontent.errors import InputError
+
+
+def main() -> None:
+    arguments = parse(sys.argv[1:])
+    for name in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS"):
+        os.environ[name] = "1"  # See `pool.one_blas_thread`.
+    module, _, function = arguments.handler.partition(":")
+    try:
+        code = getattr(importlib.import_module(module), function)(arguments)
+        sys.stdout.flush()
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        code = 2
+    except KeyboardInterrupt:
+        print("Stopped. Finished runs are kept; the same command resumes.", file=sys.stderr)
+        code = 130
+    except BrokenPipeError:  # The reader, such as `head`, has had enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        code = 141
+    sys.exit(code)

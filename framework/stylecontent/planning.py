@@ -1,0 +1,137 @@
+"""Building and checking every job of a command, before the first one starts."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from omegaconf import OmegaConf
+
+from stylecontent import settings
+from stylecontent.cache import Cache
+from stylecontent.composition import GROUPS, Composer, Config, composer
+from stylecontent.errors import Incompatible, InputError, did_you_mean
+from stylecontent.grid import Assignment, Grid
+from stylecontent.jobs import Job, identify
+from stylecontent.options import Options
+from stylecontent.progress import progress, say
+from stylecontent.references import check_references
+from stylecontent.setup import Setup, build
+
+
+@dataclass
+class Plan:
+    options: Options
+    cache: Cache
+    hydra: Any = None
+    """Hydra's own settings: the launcher and the sweeper."""
+    jobs: dict[str, Job] = field(default_factory=dict)
+    names: set[tuple[str, str, str]] = field(default_factory=set)
+    """Board, entrant and the lineup's name for it."""
+    notes: set[str] | None = field(default_factory=set)
+    """The datasets' notes that were shown, or None to show none."""
+
+    def add(self, config: Config, title: str, name: str | None = None) -> Job:
+        """Check a config, and add its job unless the plan has it."""
+        setup = Setup.from_config(config)
+        check_references(config.get("references"))
+        samples = self.cache.data(setup.dataset, setup.seed).samples
+        for note in samples.notes:
+            if self.notes is not None and note not in self.notes:
+                self.notes.add(note)
+                say(note)
+        skip = None
+        try:
+            setup.check_parts()
+            setup.check(setup.cast(samples))
+        except Incompatible as reason:
+            skip = str(reason)
+        stored = {key: config.get(key) for key in ("experiment", "references")} | setup.config()
+        job = Job(title=title, config=json.dumps(stored), skip=skip, **identify(setup, self.cache))
+        if name:
+            self.names.add((job.board, job.entrant, name))
+        return self.jobs.setdefault(job.id, job)
+
+
+def options_in(config: Config) -> Options:
+    return Options.build({key: config[key] for key in settings.hints(Options) if key in config})
+
+
+def plan_run(overrides: Sequence[str], multirun: bool) -> Plan:
+    """The jobs of `stylecontent run`."""
+    with composer() as hydra:
+        grid = Grid(overrides, hydra.loader)
+        own = hydra.hydra_settings(grid.first(GROUPS))
+        multirun = multirun or str(own.mode).endswith("MULTIRUN")
+        if not own.sweeper._target_.endswith("BasicSweeper"):
+            # Another sweeper has its own grammar, and chooses jobs as results come in.
+            options = options_in(hydra.config(grid.fixed))
+            return Plan(options, Cache(options.cache_gb), own)
+        if multirun and own.sweeper.params:
+            listed: Any = OmegaConf.to_container(own.sweeper.params)
+            grid = Grid([*(f"{k}={v}" for k, v in listed.items()), *overrides], hydra.loader)
+        if grid.swept and not multirun:
+            line = grid.swept[0].input_line or ""
+            key, _, value = line.partition("=")
+            raise InputError(
+                f"{line} is a sweep. Add -m to run it, or quote it as one value: "
+                f"""'{key}="{value}"'. A list is written {key}=[{value}]."""
+            )
+        return _plan(hydra, {None: grid})
+
+
+def plan_lineup(overrides: Sequence[str], only: Sequence[str] = ()) -> Plan:
+    """The jobs of `stylecontent compare`: each entry of the lineup, on top of `overrides`."""
+    with composer() as hydra:
+        shared = Grid(overrides, hydra.loader)
+        for axis in shared.swept:
+            if axis.key_or_group in ("experiment", "task"):
+                raise InputError(
+                    f"{axis.input_line}: each has its own lineup. Compare one at a time."
+                )
+        config = hydra.config(shared.first(GROUPS))
+        lineup = config.get("lineup") or build("task", config.get("task")).default_lineup
+        if not isinstance(lineup, dict) or not all(isinstance(v, list) for v in lineup.values()):
+            raise InputError("lineup must give each name a list of overrides: {a: ['model=mean']}.")
+        for name in only:
+            if name not in lineup:
+                raise InputError(f'The lineup has no "{name}". {did_you_mean(name, lineup)}')
+        entries = {name: lineup[name] for name in only or lineup}
+        grids = {n: Grid([*overrides, *map(str, e)], hydra.loader) for n, e in entries.items()}
+        return _plan(hydra, dict(grids.items()))
+
+
+def _plan(hydra: Composer, grids: Mapping[str | None, Grid]) -> Plan:
+    first = next(iter(grids.values())).first(GROUPS)
+    options = options_in(hydra.config(first))
+    for grid in grids.values():
+        for axis in grid.swept:
+            if axis.key_or_group in settings.hints(Options) or axis.is_hydra_override():
+                raise InputError(
+                    f"{axis.input_line}: this holds for a whole command. Give one value."
+                )
+    size = sum(grid.size() for grid in grids.values())
+    if size > options.max_jobs:
+        raise InputError(
+            f"This grid has {size:,} jobs, and the limit is {options.max_jobs:,}. "
+            f"Narrow it, or raise the limit with max_jobs={size}."
+        )
+    if not size:
+        raise InputError("This grid has no jobs. Check its ranges and globs.")
+    plan = Plan(options, Cache(options.cache_gb), hydra.hydra_settings(first))
+    for name, title, assignments in progress(_expand(grids), "Planning", size):
+        plan.add(hydra.config(assignments), title, name)
+    reasons = [job.skip for job in plan.jobs.values()]
+    if all(reasons):
+        raise Incompatible(reasons[0])
+    return plan
+
+
+def _expand(
+    grids: Mapping[str | None, Grid],
+) -> Iterator[tuple[str | None, str, Sequence[Assignment]]]:
+    for name, grid in grids.items():
+        swept = {axis.key_or_group for axis in grid.swept}
+        for assignments in grid:
+            words = [name or "", *(a.text for a in assignments if a.key in swept)]
+            yield name, " ".join(words).strip(), assignments

@@ -1,0 +1,105 @@
+"""A run's durable result: one folder under `<outputs>/runs`, put in place by a rename."""
+
+import json
+import math
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from stylecontent.errors import InputError
+
+FORMAT = 1
+RESULT = "result.json"
+Record = dict[str, Any]
+
+
+class DamagedRecord(InputError):
+    """A folder under `runs` that is not a whole record."""
+
+
+def to_json(value: Any, indent: int | None = None) -> str:
+    """Strict JSON: a number that is not finite becomes null."""
+
+    def strict(item: Any) -> Any:
+        if isinstance(item, np.generic | np.ndarray):
+            item = item.tolist()
+        if isinstance(item, dict):
+            return {key: strict(entry) for key, entry in item.items()}
+        if isinstance(item, list | tuple):
+            return [strict(entry) for entry in item]
+        return None if isinstance(item, float) and not math.isfinite(item) else item
+
+    return json.dumps(strict(value), indent=indent)
+
+
+def read(folder: Path) -> Record:
+    """The record's `result.json`."""
+    try:
+        record: Record = json.loads((folder / RESULT).read_bytes())
+        if record["format"] > FORMAT:
+            raise DamagedRecord(f"{folder} has format {record['format']}. Upgrade stylecontent.")
+        for key in ("id", "status", "config", "metrics", "scores", "created", "files", "board"):
+            record[key]
+    except DamagedRecord:
+        raise
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise DamagedRecord(f"{folder} is damaged ({type(error).__name__}: {error}).") from None
+    return record
+
+
+class Outputs:
+    """An `outputs` folder."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root.expanduser().absolute()
+        self.runs = self.root / "runs"
+        self.work = self.root / ".work"
+
+    def ids(self) -> list[str]:
+        with suppress(FileNotFoundError), os.scandir(self.runs) as entries:
+            return sorted(entry.name for entry in entries if entry.is_dir())
+        return []
+
+    def find(self, run_id: str) -> Record | None:
+        """The record, if it is there and whole. A power cut can leave its files short."""
+        folder = self.runs / run_id
+        with suppress(DamagedRecord, OSError):
+            record = read(folder)
+            if all((folder / name).stat().st_size == n for name, n in record["files"].items()):
+                return record
+        return None
+
+    @contextmanager
+    def claim(self, run_id: str) -> Iterator[Path]:
+        """Wait until no other process works on this run, and give an empty folder to fill."""
+        from filelock import FileLock
+
+        self.work.mkdir(parents=True, exist_ok=True)
+        staging, lock = self.work / run_id, self.work / f"{run_id}.lock"
+        with FileLock(lock):
+            shutil.rmtree(staging, ignore_errors=True)
+            staging.mkdir()
+            try:
+                yield staging
+            finally:
+                shutil.rmtree(staging, ignore_errors=True)
+                with suppress(OSError):
+                    lock.unlink()
+
+    def commit(self, staging: Path, record: Record) -> None:
+        """Write `result.json` beside the files in `staging`, and move the folder into `runs`."""
+        files = sorted(file for file in staging.rglob("*") if file.is_file())
+        sizes = {file.relative_to(staging).as_posix(): file.stat().st_size for file in files}
+        (staging / RESULT).write_text(to_json({"format": FORMAT, **record, "files": sizes}))
+        self.runs.mkdir(exist_ok=True)
+        target, replaced = self.runs / record["id"], staging.with_suffix(".replaced")
+        if target.exists():
+            shutil.rmtree(replaced, ignore_errors=True)
+            target.rename(replaced)
+        staging.rename(target)
+        shutil.rmtree(replaced, ignore_errors=True)

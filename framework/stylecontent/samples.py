@@ -1,0 +1,163 @@
+"""Rows of observations, labelled by their factors."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from stylecontent.errors import InputError, did_you_mean
+
+Array = NDArray[Any]
+
+
+def natural_key(label: str) -> tuple[list[str | int], str]:
+    """A sort key under which "s2" comes before "s10"."""
+    parts = re.split(r"([0-9]+)", label)
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)], label
+
+
+@dataclass(frozen=True)
+class Table:
+    """Samples averaged within each style-content cell."""
+
+    styles: Array
+    contents: Array
+    means: Array
+    """Shaped (styles, contents, features); zero where a cell is empty."""
+    counts: Array
+    """The number of samples in each cell, shaped (styles, contents)."""
+
+
+@dataclass(frozen=True)
+class Samples:
+    """Observations, one a row, with a label for each of their factors."""
+
+    values: Array
+    """Shaped (rows, ...). Rows of different sizes, or that are read lazily, are held in a
+    one-dimensional array of objects: arrays, or handles that have a `digest()` method."""
+    factors: Mapping[str, Any] = field(default_factory=dict)
+    """Each factor's label for every row, as text. A query lacks the factors that it asks for."""
+    annotations: Mapping[str, Array] = field(default_factory=dict)
+    """Numbers that belong to each row: angles, landmarks, boxes."""
+    style: str = "style"
+    """The factor that plays style: the one of which a task meets a new level."""
+    content: str = "content"
+    """The factor that plays content."""
+    kind: str = "vector"
+    """What a row is: "vector", "image" (height x width, perhaps x 3, in 0..1), "audio", ..."""
+    meta: Mapping[str, Any] = field(default_factory=dict)
+    """Plain facts about all rows alike, such as feature names or a sample rate."""
+    notes: tuple[str, ...] = ()
+    """What the reader wants the user to know. Shown once, before the work starts."""
+
+    def __post_init__(self) -> None:
+        values = np.asarray(self.values)
+        factors = {name: np.asarray(labels, dtype=str) for name, labels in self.factors.items()}
+        annotations = {name: np.asarray(rows) for name, rows in self.annotations.items()}
+        for name, column in (factors | annotations).items():
+            if column.shape[:1] != values.shape[:1]:
+                raise InputError(
+                    f'"{name}" has shape {column.shape}, but the values have {values.shape}. '
+                    "Give it one entry for each row."
+                )
+        vars(self).update(values=values, factors=factors, annotations=annotations)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The shape of one row."""
+        return tuple(self.values.shape[1:])
+
+    @property
+    def vectors(self) -> Array:
+        """The values, shaped (rows, features)."""
+        return self.values.reshape(len(self), int(np.prod(self.shape)))
+
+    @property
+    def styles(self) -> Array:
+        return self.labels(self.style)
+
+    @property
+    def contents(self) -> Array:
+        return self.labels(self.content)
+
+    def labels(self, factor: str) -> Array:
+        """Every row's label for `factor`."""
+        if factor not in self.factors:
+            raise InputError(
+                f'The data have no factor "{factor}". {did_you_mean(factor, self.factors)}'
+            )
+        labels: Array = self.factors[factor]
+        return labels
+
+    def index(self, factor: str) -> tuple[Array, Array]:
+        """The distinct labels of `factor` in natural order, and each row's place among them."""
+        levels, places = np.unique(self.labels(factor), return_inverse=True)
+        names = levels.tolist()
+        order = np.array(sorted(range(len(names)), key=lambda i: natural_key(names[i])), dtype=int)
+        return levels[order], np.argsort(order)[places]
+
+    def levels(self, factor: str) -> Array:
+        """The distinct labels of `factor`, in natural order."""
+        return self.index(factor)[0]
+
+    def take(self, rows: ArrayLike) -> Self:
+        """A copy of the `rows` (indices or a mask). Never a view, whose base would leak."""
+        chosen = np.asarray(rows)
+        chosen = np.flatnonzero(chosen) if chosen.dtype == bool else chosen.astype(int)
+        return replace(
+            self,
+            values=self.values[chosen],
+            factors={name: labels[chosen] for name, labels in self.factors.items()},
+            annotations={name: column[chosen] for name, column in self.annotations.items()},
+        )
+
+    def query(self, rows: ArrayLike, *keep: str) -> Self:
+        """A copy of the `rows` with only the factors and annotations named in `keep`."""
+        taken = self.take(rows)
+        return replace(
+            taken,
+            factors={name: column for name, column in taken.factors.items() if name in keep},
+            annotations={name: col for name, col in taken.annotations.items() if name in keep},
+            notes=(),
+        )
+
+    def with_values(self, values: Array, kind: str = "vector") -> Self:
+        """The same rows in another representation."""
+        return replace(self, values=values, kind=kind)
+
+    def with_roles(self, style: str | None = None, content: str | None = None) -> Self:
+        """Recast the factors. Giving one of them the other's role swaps the two."""
+        new_style = style or (self.content if content == self.style else self.style)
+        new_content = content or (self.style if style == self.content else self.content)
+        for factor in (new_style, new_content):
+            self.labels(factor)
+        if new_style == new_content:
+            raise InputError(f'"{new_style}" cannot be both style and content. Name two factors.')
+        return replace(self, style=new_style, content=new_content)
+
+    def table(self) -> Table:
+        """The mean of each style-content cell (Freeman & Tenenbaum 1997, Eq. 4)."""
+        styles, style_index = self.index(self.style)
+        contents, content_index = self.index(self.content)
+        shape = (len(styles), len(contents))
+        cells = np.ravel_multi_index((style_index, content_index), shape)
+        counts = np.bincount(cells, minlength=shape[0] * shape[1])
+        vectors = self.vectors
+        means = np.zeros((len(counts), vectors.shape[1]))
+        if counts.max() == 1:
+            means[cells] = vectors
+        else:
+            groups = np.split(np.argsort(cells, kind="stable"), np.cumsum(counts)[:-1])
+            for cell in np.flatnonzero(counts):
+                means[cell] = vectors[groups[cell]].mean(axis=0)
+        return Table(styles, contents, means.reshape(*shape, -1), counts.reshape(shape))
+
+    def describe_row(self, row: int) -> str:
+        """A row as the user knows it, for messages."""
+        return ", ".join(f'{name} "{labels[row]}"' for name, labels in self.factors.items())

@@ -1,0 +1,76 @@
+"""Handing a command to Hydra itself: for its flags, and for other launchers and sweepers."""
+
+import os
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from typing import Any
+
+import hydra
+from hydra.core.hydra_config import HydraConfig
+from hydra.errors import HydraException
+
+from stylecontent import configs, pool, sweep, tracking
+from stylecontent.cache import Cache
+from stylecontent.composition import finish
+from stylecontent.errors import InputError
+from stylecontent.grid import respell
+from stylecontent.jobs import Worker
+from stylecontent.planning import Plan
+
+
+class JobFailed(Exception):
+    """Tells a stock launcher of a failure that the user has already been shown."""
+
+
+@dataclass(frozen=True)
+class TaskFunction:
+    """One job, as Hydra's launchers call it. It returns the primary metric for a sweeper."""
+
+    worker: Worker
+
+    def __call__(self, composed: Any) -> float | None:
+        from omegaconf import OmegaConf
+
+        own = HydraConfig.get()
+        config: Any = OmegaConf.to_container(composed)
+        config["experiment"] = own.runtime.choices.get("experiment")
+        typed = {line.lstrip("+~").partition("=")[0] for line in own.overrides.task}
+        plan = Plan(self.worker.options, self.worker.cache, notes=None)
+        job = plan.add(finish(config, typed), " ".join(own.overrides.task))
+        with pool.one_blas_thread():
+            report = sweep.announce(job, self.worker(job), self.worker)
+        if report.status == "failed":
+            raise JobFailed
+        record = self.worker.outputs.find(job.id) or {}
+        return record["metrics"].get(record.get("primary"))  # type: ignore[no-any-return]
+
+
+def is_needed(plan: Plan) -> bool:
+    own = plan.hydra
+    ours = own.launcher._target_.endswith(("BasicLauncher", "SlurmLauncher"))
+    return not ours or not plan.jobs or bool(own.callbacks)
+
+
+def answer(words: Sequence[str]) -> int:
+    """Let Hydra answer --cfg, --info and the like."""
+    return _main(lambda config: None, words)
+
+
+def launch(plan: Plan, worker: Worker, words: Sequence[str]) -> int:
+    task = TaskFunction(replace(worker, cache=Cache(plan.options.cache_gb)))
+    with tracking.beside(worker.outputs, True) if plan.options.tracking else nullcontext():
+        return _main(lambda config: task(config), words)
+
+
+def _main(function: Callable[[Any], Any], words: Sequence[str]) -> int:
+    sys.argv[1:] = map(respell, words)
+    os.environ["HYDRA_FULL_ERROR"] = "1"  # Errors reach us, and not Hydra's traceback printer.
+    try:
+        hydra.main(str(configs.CONF), "config", version_base="1.3")(function)()
+    except JobFailed:
+        return 1
+    except HydraException as error:
+        raise InputError(" ".join(str(error).splitlines()[:2])) from None
+    return 0

@@ -1,0 +1,105 @@
+"""The one process that writes to MLflow. It follows a sweep, and sends records as they appear."""
+
+import os
+import re
+import signal
+import sys
+import threading
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from stylecontent import records
+from stylecontent.errors import InputError
+from stylecontent.progress import say
+from stylecontent.records import Outputs
+from stylecontent.tracking import store
+from stylecontent.tracking.ledger import BEGUN, Ledger
+
+
+def without_password(text: str) -> str:
+    return re.sub(r"(?<=://)[^/@\s]+@", "", text)
+
+
+class Writer:
+    def __init__(self, outputs: Outputs) -> None:
+        self.outputs, self.ledger = outputs, Ledger(outputs)
+        self.client: Any = None
+        self.strangers = True
+        """Whether the store may hold runs of ours that the ledger does not know."""
+
+    def sync(self, recheck: bool = False) -> int:
+        """Send what is pending, and return how many. `recheck` doubts the ledger."""
+        try:
+            self.ledger.folder.mkdir(parents=True, exist_ok=True)
+            from stylecontent.tracking.client import Client  # Slow, so before the lock is taken.
+
+            with FileLock(self.ledger.folder / "writer.lock"):
+                if self.client is None:
+                    self.client = self._connect(Client)
+                if recheck:
+                    self.ledger.file.unlink(missing_ok=True)
+                    self.strangers = True
+                return self._send_pending()
+        except Exception as error:
+            where = self.ledger.uri or self.ledger.database
+            cause = " ".join(str(error).split())[:300] or type(error).__name__
+            raise InputError(
+                without_password(f"MLflow at {where} cannot be written: {cause}\n")
+                + f"No result is lost. Later: stylecontent sync --outputs '{self.outputs.root}'"
+            ) from None
+
+    def _connect(self, client: Any) -> Any:
+        if self.ledger.uri:
+            return client(self.ledger.uri)
+        self.strangers = self.ledger.database.exists() and not self.ledger.file.exists()
+        uri = store.prepare(self.outputs)
+        if not self.strangers:
+            self.ledger.file.touch()
+        return client(uri, self.outputs.root / store.ARTIFACTS)
+
+    def _send_pending(self) -> int:
+        known, pending = self.ledger.entries(), self.ledger.pending()
+        doubtful = pending.keys() if self.strangers else pending.keys() & known.keys()
+        for run_id in doubtful - known.keys():
+            self.ledger.note(run_id, BEGUN)  # So that the doubt outlives a crash.
+        for run_id, stamp in pending.items():
+            folder = self.outputs.runs / run_id
+            try:
+                record = records.read(folder)
+            except records.DamagedRecord as error:
+                say(f"Not sent to MLflow: {error}")
+            else:
+                self.ledger.note(run_id, BEGUN)
+                self.client.send(record, folder, run_id in doubtful)
+            self.ledger.note(run_id, stamp)
+        return len(pending)
+
+
+def follow(outputs: Outputs) -> None:
+    """Sync until the sweep says that it is done. If the sweep dies instead, so do we."""
+    done = threading.Event()
+
+    def listen() -> None:
+        if not os.read(0, 16):
+            os._exit(1)
+        done.set()
+        os.read(0, 16)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=listen, daemon=True).start()
+    writer = Writer(outputs)
+    try:
+        while not done.is_set():
+            writer.sync()
+            done.wait(0.5)
+        writer.sync()
+    except InputError as error:
+        say(str(error))
+    os._exit(0)  # Tearing MLflow's modules down takes half a second, and nothing is unsaved.
+
+
+if __name__ == "__main__":
+    follow(Outputs(Path(sys.argv[1])))
