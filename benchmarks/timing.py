@@ -1,0 +1,44 @@
+"""What the benchmarks share: fair timing, and tables."""
+
+import time
+import tracemalloc
+
+
+def race(contenders, seconds=0.6, rounds=3):
+    """Each function's result and its best time.
+
+    They take turns, so that drift hits all alike. A turn repeats its call for `seconds`, by which
+    time the threads that the previous contender left spinning have gone to sleep.
+    """
+    results, best = {}, dict.fromkeys(contenders, float("inf"))
+    for turn in range(rounds):
+        for name, function in contenders.items():
+            if turn > 1 and best[name] > 10 * seconds:
+                continue
+            end = time.perf_counter() + seconds
+            while (start := time.perf_counter()) < end:
+                results[name] = function()
+                best[name] = min(best[name], time.perf_counter() - start)
+    return results, best
+
+
+def peak_bytes(function):
+    """The most memory that NumPy and Python held at once during the call."""
+    tracemalloc.start()
+    try:
+        function()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+def row(*cells):
+    """Print a row of a Markdown table."""
+    text = (f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in cells)
+    print(f"| {' | '.join(text)} |", flush=True)
+
+
+def header(*cells):
+    print()
+    row(*cells)
+    row(*["---"] * len(cells))

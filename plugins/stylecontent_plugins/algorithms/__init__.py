@@ -1,0 +1,7 @@
+"""All the maths, as plain functions of arrays. Nothing here imports the framework."""
+
+from typing import Any
+
+from numpy.typing import NDArray
+
+Array = NDArray[Any]

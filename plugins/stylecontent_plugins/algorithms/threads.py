@@ -1,0 +1,41 @@
+"""Spreading work that releases the interpreter's lock over the cores that are ours."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+def thread_count() -> int:
+    """All cores, or this worker's share of them in a sweep."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return int(os.environ.get("STYLECONTENT_THREADS", cores or 1))
+
+
+def thread_map(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    """`function` of each item, in order. The items, not the threads, must decide the result."""
+    threads = min(thread_count(), len(items))
+    if threads <= 1:
+        return [function(item) for item in items]
+    with serial_blas(), ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(function, items))
+
+
+@contextmanager
+def serial_blas() -> Iterator[None]:
+    """Keep BLAS to one thread. Whole products side by side beat its threads within each, and
+    those would go on spinning on our cores long after a call."""
+    with _blas().limit(limits=1):
+        yield
+
+
+@cache
+def _blas() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")

@@ -1,0 +1,1 @@
+"""Pictures that tasks and models draw."""

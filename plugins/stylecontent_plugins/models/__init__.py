@@ -1,0 +1,1 @@
+"""Models: each fits a plain record whose methods are its capabilities."""

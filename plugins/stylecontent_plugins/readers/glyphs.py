@@ -1,0 +1,105 @@
+"""Font files as glyph images."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from stylecontent import Array, InputError
+
+SUFFIXES = (".ttf", ".otf", ".ttc", ".otc")
+CAP_HEIGHT, BASELINE, SUPERSAMPLING = 0.55, 0.72, 4
+
+
+@dataclass(frozen=True)
+class Face:
+    """One font. A collection file holds several."""
+
+    file: Path
+    index: int
+    name: str
+    characters: frozenset[str]
+
+    def render(self, characters: str, size: int) -> Array:
+        """Coverage in 0..1, shaped (characters, size, size), each glyph centred on its box."""
+        from PIL import Image, ImageDraw, ImageFont
+
+        if missing := [c for c in characters if c not in self.characters]:
+            raise self._lacks("".join(missing))
+        fine, images = size * SUPERSAMPLING, []
+        with _reading(self.file):
+            font = ImageFont.truetype(
+                self.file, 1000, self.index, layout_engine=ImageFont.Layout.BASIC
+            )
+            # A script without an H is given the usual capital's share of the em.
+            cap = -font.getbbox("H", anchor="ls")[1] if "H" in self.characters else 0
+            font = font.font_variant(size=1000 * CAP_HEIGHT * fine / (cap or 700))
+            for character in characters:
+                canvas = Image.new("L", (3 * fine, fine))
+                origin = (fine, round(BASELINE * fine))
+                ImageDraw.Draw(canvas).text(origin, character, 255, font, "ls")
+                box = canvas.getbbox()
+                if box is None and not character.isspace():
+                    raise self._lacks(character)
+                left = (box[0] + box[2] - fine) // 2 if box else 0
+                images.append(canvas.crop((left, 0, left + fine, fine)).reduce(SUPERSAMPLING))
+        return np.asarray(np.array(images) / 255)
+
+    def _lacks(self, characters: str) -> InputError:
+        return InputError(
+            f'{self.file} has no glyph for "{characters[:20]}". '
+            "Leave that font out, or those characters out of dataset.characters."
+        )
+
+
+def font_files(path: Path) -> list[Path]:
+    """The file itself, or the fonts anywhere under a folder."""
+    if not path.exists():
+        raise InputError(f"{path} does not exist. Give a font file, or a folder of them.")
+    if path.is_file():
+        return [path]
+    files = [f for f in sorted(path.rglob("[!.]*")) if f.suffix.lower() in SUFFIXES and f.is_file()]
+    if not files:
+        raise InputError(f"{path} holds no TTF, OTF or TTC file. Give a folder that does.")
+    return files
+
+
+def faces(file: Path) -> list[Face]:
+    """The fonts in a file. One alone is named after the file."""
+    from fontTools.ttLib import TTCollection, TTFont
+
+    with _reading(file), file.open("rb") as stream:
+        collection = stream.read(4) == b"ttcf"
+        stream.seek(0)
+        fonts = TTCollection(stream, lazy=True).fonts if collection else [TTFont(stream, lazy=True)]
+        found = []
+        for index, font in enumerate(fonts):
+            glyphs = font.getBestCmap() or {}
+            absent = font.getGlyphName(0)  # The empty box, whatever the font calls it.
+            characters = frozenset(chr(code) for code, glyph in glyphs.items() if glyph != absent)
+            name = (
+                font["name"].getDebugName(6) or f"{file.stem}-{index}" if collection else file.stem
+            )
+            found.append(Face(file, index, name, characters))
+        return found
+
+
+@contextmanager
+def _reading(file: Path) -> Iterator[None]:
+    """Name the file in whatever a font parser raises, and silence its remarks on old fonts."""
+    log = logging.getLogger("fontTools")
+    level = log.level
+    log.setLevel(logging.CRITICAL)
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(
+            f"{file} is not a readable font ({error}). Replace or remove it."
+        ) from None
+    finally:
+        log.setLevel(level)

@@ -1,0 +1,1 @@
+"""Representations: each fits a codec."""

@@ -1,0 +1,33 @@
+from dataclasses import dataclass
+
+import numpy as np
+
+from stylecontent import Array, Incompatible, Representation, Samples
+
+
+@dataclass(frozen=True)
+class Identity:
+    image: bool
+
+    def encode(self, samples: Samples) -> Samples:
+        return samples
+
+    def decode(self, codes: Array) -> Array:
+        return np.clip(codes, 0, 1) if self.image else codes
+
+
+class Pixel(Representation):
+    """The data as they are: pixels, or any other features. Decoded images are clipped to 0..1."""
+
+    name = "pixel"
+    keeps_geometry = True
+
+    def check(self, data: Samples) -> None:
+        if data.values.dtype == object and isinstance(data.values[0], np.ndarray):
+            raise Incompatible(
+                f"These {data.kind} samples differ in size, so they cannot be used as they are. "
+                "Choose a representation for them; `stylecontent list` shows all."
+            )
+
+    def fit(self, train: Samples) -> Identity:
+        return Identity(train.kind == "image")

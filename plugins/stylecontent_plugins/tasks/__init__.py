@@ -1,0 +1,1 @@
+"""Tasks: each splits the data, asks a model, and scores the answer."""

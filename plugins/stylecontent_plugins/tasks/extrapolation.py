@@ -1,0 +1,139 @@
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar, Protocol, runtime_checkable
+
+import numpy as np
+from numpy.random import Generator
+
+from stylecontent import (
+    Array,
+    Decoder,
+    Episode,
+    Incompatible,
+    Outcome,
+    Samples,
+    Task,
+    did_you_mean,
+)
+from stylecontent_plugins.figures.sheets import save_sheet
+from stylecontent_plugins.tasks.likeness import LIKENESS
+
+MOST_ROWS, MOST_COLUMNS = 6, 13
+
+
+@runtime_checkable
+class Extrapolator(Protocol):
+    def extrapolate(self, observed: Samples, contents: Array) -> Array:
+        """A row for each of the `contents` labels, in the new style that `observed` shows."""
+
+
+@dataclass(frozen=True)
+class Request:
+    observed: Samples
+    """Examples of the new style, labelled by content."""
+    contents: Array
+    """The labels to synthesise."""
+
+
+def expand(labels: Sequence[str], known: Array, setting: str) -> Array:
+    """The `labels` in their own order, with each range such as A-I written out."""
+    found: list[str] = []
+    for label in labels:
+        if label not in known and len(label) == 3 and label[1] == "-":
+            found += [chr(code) for code in range(ord(label[0]), ord(label[2]) + 1)] or [label]
+        else:
+            found.append(label)
+    for label in found:
+        if label not in known:
+            raise Incompatible(
+                f'{setting}: the data have no "{label}". {did_you_mean(label, known)}'
+            )
+    return np.array(list(dict.fromkeys(found)), dtype=str)
+
+
+class Extrapolation(Task):
+    """Synthesise the withheld contents of a new style from its others, leaving each style out.
+
+    Freeman & Tenenbaum 1997, Section 5. The truth is the mean of a cell's samples.
+    """
+
+    name = "extrapolation"
+    requires = Extrapolator
+    decodes = True
+    metrics = LIKENESS
+    default_model = "regularized"
+    default_lineup: ClassVar = {
+        "best": [],
+        "paper": ["model=regularized_paper", "model.rank=null"],
+        "symmetric": ["model=symmetric"],
+        "nearest": ["model=nearest"],
+        "mean": ["model=mean"],
+    }
+
+    withhold: tuple[str, ...] = ()
+    """The contents to synthesise: labels, or ranges such as A-I. By default, the first seventh."""
+    observe: tuple[str, ...] = ()
+    """The contents that the new style shows. By default, all the others."""
+
+    def split(self, data: Samples) -> tuple[Array, Array]:
+        """The withheld and the observed labels."""
+        known = np.array(list(dict.fromkeys(data.contents)))
+        observed = expand(self.observe, known, "task.observe")
+        withheld = expand(self.withhold, known, "task.withhold")
+        if not self.withhold:
+            withheld = known[~np.isin(known, observed)][: math.ceil(len(known) / 7)]
+        if not self.observe:
+            observed = known[~np.isin(known, withheld)]
+        if not len(observed) or not len(withheld) or np.isin(observed, withheld).any():
+            raise Incompatible(
+                "Extrapolation needs some contents withheld and others observed, and none that "
+                "is both. Change task.withhold or task.observe."
+            )
+        return withheld, observed
+
+    def episodes(self, data: Samples, rng: Generator) -> Iterator[Episode]:
+        withheld, observed = self.split(data)
+        styles = data.levels(data.style)
+        if len(styles) < 2:
+            raise Incompatible(f"The data have one {data.style}. Extrapolation needs at least two.")
+        for style in styles:
+            own = data.styles == style
+            train = data.take(~own)
+            usable = own & np.isin(data.contents, train.contents)
+            shown = np.flatnonzero(usable & np.isin(data.contents, observed))
+            wanted = withheld[np.isin(withheld, data.contents[usable])]
+            if len(shown) and len(wanted):
+                truth = [data.values[own & (data.contents == c)].mean(axis=0) for c in wanted]
+                examples = data.query(rng.permutation(shown), *data.factors, *data.annotations)
+                yield Episode(str(style), train, Request(examples, wanted), np.array(truth))
+
+    def ask(self, fitted: Extrapolator, codec: Decoder, query: Request) -> Array:
+        observed = codec.encode(query.observed)
+        codes = fitted.extrapolate(observed, query.contents)
+        return codec.decode(codes.reshape(len(query.contents), *observed.shape))
+
+    def draw(self, data: Samples, outcomes: Sequence[Outcome], folder: Path) -> None:
+        if data.kind != "image":
+            return
+        ink, last = bool(data.meta.get("ink")), outcomes[-1]
+        contents = last.query.contents[:MOST_COLUMNS]
+
+        def cells(style: str) -> list[Array | None]:
+            rows = (np.flatnonzero((data.styles == style) & (data.contents == c)) for c in contents)
+            return [data.values[row[0]] if len(row) else None for row in rows]
+
+        def pair(outcome: Outcome) -> list[tuple[str, Array]]:
+            return [
+                (f"{outcome.unit}, synthesised", outcome.answer[:MOST_COLUMNS]),
+                (f"{outcome.unit}, true", outcome.truth[:MOST_COLUMNS]),
+            ]
+
+        # As in the paper's Fig. 6: training styles, then the new one as synthesised and as it is.
+        training = [(s, cells(s)) for s in data.levels(data.style) if s != last.unit][:MOST_ROWS]
+        rows: list[tuple[str, Any]] = [*training, *pair(last)]
+        save_sheet(folder / "sheet.png", rows, contents, ink=ink, marked=[len(training)])
+        shown = outcomes[:: math.ceil(len(outcomes) / MOST_ROWS)]
+        pairs = [row for outcome in shown for row in pair(outcome)]
+        save_sheet(folder / "styles.png", pairs, ink=ink, marked=range(0, len(pairs), 2))
