@@ -1,0 +1,6 @@
+# ORL faces: take x person.
+defaults:
+  - faces
+  - _self_
+
+public: orl-faces
