@@ -19,6 +19,12 @@ class Download:
     """What stands before each file's path."""
     checksums: Path
     """A text file with a line for each file: its path and its SHA-256."""
+    summary: str = ""
+
+    def files(self) -> dict[str, str]:
+        """Each file's SHA-256, by its path within the data set."""
+        lines = self.checksums.read_text("utf-8").splitlines()
+        return dict(line.rsplit(maxsplit=1) for line in lines if line.strip())
 
 
 def data_root() -> Path:
@@ -28,11 +34,16 @@ def data_root() -> Path:
     )
 
 
+def is_fetched(name: str) -> bool:
+    """Whether the data set's folder holds anything. A fetch puts it there whole or not at all."""
+    return any((data_root() / name).glob("[!.]*"))
+
+
 def data_folder(name: str) -> Path:
     """The folder of a fetched data set."""
-    folder = data_root() / name
-    if not folder.is_dir():
+    if not is_fetched(name):
         raise InputError(
-            f"{folder} does not exist. Download it with: stylecontent data fetch {name}"
+            f'The data set "{name}" is not in {data_root()}. '
+            f"Download it with: stylecontent data fetch {name}"
         )
-    return folder
+    return data_root() / name
