@@ -12,7 +12,7 @@ from hydra.core.config_loader import ConfigLoader
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.singleton import Singleton
 from hydra.core.utils import JobRuntime
-from hydra.errors import HydraException, MissingConfigException
+from hydra.errors import MissingConfigException
 from hydra.types import RunMode
 from hydra.version import VersionBase
 from omegaconf import OmegaConf
@@ -74,12 +74,11 @@ class Composer:
             composed = self.loader.load_configuration("config", list(overrides), RunMode.RUN)
         except MissingConfigException as error:
             raise InputError(self._explain_missing(error)) from None
-        except (HydraException, OmegaConfBaseException) as error:
-            raise InputError(" ".join(str(error).splitlines()[:2])) from None
-        except Exception as error:
-            if type(error).__module__.startswith("yaml"):
-                raise InputError(f"A config is not YAML: {' '.join(str(error).split())}") from None
+        except InputError:
             raise
+        except Exception as error:  # Hydra, OmegaConf and YAML each raise kinds of their own.
+            cause = " ".join(str(error).split())[:400]
+            raise InputError(f"Hydra cannot compose {' '.join(overrides)}: {cause}") from None
         ours: Any = OmegaConf.masked_copy(
             composed, [str(key) for key in composed if key != "hydra"]
         )

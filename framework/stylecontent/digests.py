@@ -10,13 +10,15 @@ import numpy as np
 
 from stylecontent.errors import InputError
 
+SCALARS = {str, int, float, bool, type(None)}
+
 
 def digest(*values: Any) -> str:
     """Hash plain records. Key order does not count, and a path stands for its content."""
     state = hashlib.sha256()
 
     def feed(value: Any) -> None:
-        if value is None or type(value) in (str, int, float, bool):
+        if type(value) in SCALARS:
             state.update(f"{value!r},".encode())
         elif isinstance(value, np.generic):
             feed(value.item())
@@ -26,8 +28,8 @@ def digest(*values: Any) -> str:
             else:
                 state.update(f"{value.dtype.str}{value.shape}".encode())
                 state.update(np.ascontiguousarray(value).reshape(-1).view(np.uint8).data)
-        elif isinstance(value, list | tuple):
-            if set(map(type, value)) == {str}:
+        elif isinstance(value, (list, tuple)):
+            if set(map(type, value)) <= SCALARS:
                 state.update(repr(list(value)).encode())
                 return
             state.update(b"[")

@@ -47,7 +47,7 @@ class Grid:
         axes = {}
         for line in lines:
             try:
-                override = parser.parse_override(respell(line))
+                (override,) = parser.parse_overrides([respell(line)])
             except HydraException as error:
                 key, _, value = line.partition("=")
                 advice = f"""Quote a value with odd characters: '{key}="{value}"'."""

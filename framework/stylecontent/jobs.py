@@ -58,18 +58,13 @@ def identify(setup: Setup, cache: Cache) -> dict[str, str]:
         if "a path" not in settings.describe(settings.hints(type(setup.dataset))[name])
     }
     decisive = (setup.dataset.name, dataset, loaded.digest, setup.task.metric, setup.seed)
-    run_id = digest(board, entrant, decisive, lineage(setup))
+    run_id = digest(board, entrant, decisive, lineage(setup)["lineage"])
     return {"id": run_id, "data": loaded.digest, "board": board, "entrant": entrant}
 
 
-def lineage(setup: Setup) -> dict[str, dict[str, str]]:
-    """Digests of the code behind a setup, and the versions of its libraries."""
-    code = setup.code()
-    return {
-        "code": {"core": provenance.core_digest()}
-        | {kind: provenance.code_digest(*objects) for kind, objects in code.items()},
-        "versions": provenance.versions(*(item for items in code.values() for item in items)),
-    }
+def lineage(setup: Setup) -> dict[str, Any]:
+    """Digests of the code behind a setup, the versions of its libraries, and a digest of both."""
+    return provenance.lineage(*setup.code().items())
 
 
 @dataclass(frozen=True)
@@ -126,6 +121,7 @@ class Worker:
                 "scores": [],
                 **result,
                 "config": config,
+                "settings": setup.departures(),
                 "adapts": any(part.adapts for part in parts),
                 "board": job.board,
                 "entrant": job.entrant,

@@ -12,7 +12,8 @@ from stylecontent.cache import Cache
 from stylecontent.composition import GROUPS, Composer, Config, composer
 from stylecontent.errors import Incompatible, InputError, did_you_mean
 from stylecontent.grid import Assignment, Grid
-from stylecontent.jobs import Job, identify
+from stylecontent.jobs import Job, identify, lineage
+from stylecontent.labels import Labels
 from stylecontent.options import Options
 from stylecontent.progress import progress, say
 from stylecontent.references import check_references
@@ -26,8 +27,7 @@ class Plan:
     hydra: Any = None
     """Hydra's own settings: the launcher and the sweeper."""
     jobs: dict[str, Job] = field(default_factory=dict)
-    names: set[tuple[str, str, str]] = field(default_factory=set)
-    """Board, entrant and the lineup's name for it."""
+    labels: Labels = field(default_factory=dict)
     notes: set[str] | None = field(default_factory=set)
     """The datasets' notes that were shown, or None to show none."""
 
@@ -48,8 +48,11 @@ class Plan:
             skip = str(reason)
         stored = {key: config.get(key) for key in ("experiment", "references")} | setup.config()
         job = Job(title=title, config=json.dumps(stored), skip=skip, **identify(setup, self.cache))
+        self.labels["code", job.board, job.entrant] = lineage(setup)["lineage"]
+        if stored["references"]:
+            self.labels["references", job.board] = stored["references"]
         if name:
-            self.names.add((job.board, job.entrant, name))
+            self.labels.setdefault(("name", job.board, name), {})[job.entrant] = True
         return self.jobs.setdefault(job.id, job)
 
 

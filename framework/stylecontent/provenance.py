@@ -21,6 +21,14 @@ SITE = tuple({sysconfig.get_path("purelib"), sysconfig.get_path("platlib")})
 
 
 @cache
+def lineage(*components: tuple[str, tuple[Any, ...]]) -> dict[str, Any]:
+    """The provenance of a run, given the classes and functions of each of its components."""
+    code = {"core": core_digest()} | {kind: code_digest(*items) for kind, items in components}
+    libraries = versions(*(item for _, items in components for item in items))
+    return {"code": code, "versions": libraries, "lineage": digest(code, libraries)}
+
+
+@cache
 def core_digest() -> str:
     return digest({file.relative_to(CORE).as_posix(): file for file in CORE.rglob("*.py")})
 

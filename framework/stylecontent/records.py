@@ -16,6 +16,21 @@ from stylecontent.errors import InputError
 FORMAT = 1
 RESULT = "result.json"
 Record = dict[str, Any]
+ALWAYS: dict[str, type] = {
+    **dict.fromkeys(
+        ("id", "status", "board", "entrant", "data", "lineage", "command", "sweep"), str
+    ),
+    **dict.fromkeys(("config", "settings", "metrics", "code", "versions", "files"), dict),
+    **{"scores": list, "created": float, "duration": float, "adapts": bool},
+}
+WHEN_FINISHED: dict[str, type] = {
+    "primary": str,
+    "higher_is_better": dict,
+    "timings": dict,
+    "episodes": str,
+    "figures": bool,
+}
+NUMBERS = {int, float, type(None)}
 
 
 class DamagedRecord(InputError):
@@ -37,17 +52,32 @@ def to_json(value: Any, indent: int | None = None) -> str:
     return json.dumps(strict(value), indent=indent)
 
 
+def check_whole(record: Record) -> None:
+    """Raise `KeyError` or `TypeError` unless `record` has all that its readers rely on."""
+    for key, kind in (ALWAYS | WHEN_FINISHED if record["status"] == "finished" else ALWAYS).items():
+        if not isinstance(record[key], kind):
+            raise TypeError(f"{key} is not a {kind.__name__}")
+    for component in ("dataset", "representation", "model", "task"):
+        record["config"][component]["name"]
+    record["config"]["seed"] + 0
+    for row in record["scores"]:
+        if (
+            not isinstance(row["unit"], str)
+            or not set(map(type, row["metrics"].values())) <= NUMBERS
+        ):
+            raise TypeError("a row of scores is malformed")
+
+
 def read(folder: Path) -> Record:
     """The record's `result.json`."""
     try:
         record: Record = json.loads((folder / RESULT).read_bytes())
         if record["format"] > FORMAT:
             raise DamagedRecord(f"{folder} has format {record['format']}. Upgrade stylecontent.")
-        for key in ("id", "status", "config", "metrics", "scores", "created", "files", "board"):
-            record[key]
+        check_whole(record)
     except DamagedRecord:
         raise
-    except (OSError, ValueError, KeyError, TypeError) as error:
+    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise DamagedRecord(f"{folder} is damaged ({type(error).__name__}: {error}).") from None
     return record
 

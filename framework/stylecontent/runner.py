@@ -65,9 +65,9 @@ class Runner:
     def evaluate(self, figures: Path | None = None) -> Evaluation:
         """Meet every episode. Figures are drawn into the folder `figures`, if one is given."""
         task, result = self.setup.task, Evaluation()
-        # Codes that are shared by all episodes, and perhaps cached, are no part of any fit's time.
-        for _, candidate in self.setup.viable(self.data):
-            self.cache.codec(candidate.representation.steps[0], self.data, self.data_digest)
+        if not (first := self.setup.representation.steps[0]).select:
+            # Codes that all episodes share, and that may be cached, are no part of a fit's time.
+            self.cache.codec(first, self.data, self.data_digest)
         episodes = progress(task.episodes(self.data, self.setup.rng(SPLIT)), "Episodes")
         train = None
         for episode in episodes:

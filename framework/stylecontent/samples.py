@@ -1,8 +1,10 @@
 """Rows of observations, labelled by their factors."""
 
+import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -13,10 +15,11 @@ from stylecontent.errors import InputError, did_you_mean
 Array = NDArray[Any]
 
 
-def natural_key(label: str) -> tuple[list[str | int], str]:
+@lru_cache(maxsize=2**14)
+def natural_key(label: str) -> tuple[tuple[str | int, ...], str]:
     """A sort key under which "s2" comes before "s10"."""
     parts = re.split(r"([0-9]+)", label)
-    return [int(part) if index % 2 else part for index, part in enumerate(parts)], label
+    return tuple(int(part) if index % 2 else part for index, part in enumerate(parts)), label
 
 
 @dataclass(frozen=True)
@@ -76,7 +79,7 @@ class Samples:
     @property
     def vectors(self) -> Array:
         """The values, shaped (rows, features)."""
-        return self.values.reshape(len(self), int(np.prod(self.shape)))
+        return self.values.reshape(len(self), math.prod(self.shape))
 
     @property
     def styles(self) -> Array:
@@ -97,10 +100,9 @@ class Samples:
 
     def index(self, factor: str) -> tuple[Array, Array]:
         """The distinct labels of `factor` in natural order, and each row's place among them."""
-        levels, places = np.unique(self.labels(factor), return_inverse=True)
-        names = levels.tolist()
-        order = np.array(sorted(range(len(names)), key=lambda i: natural_key(names[i])), dtype=int)
-        return levels[order], np.argsort(order)[places]
+        labels = self.labels(factor).tolist()
+        places = {label: i for i, label in enumerate(sorted(set(labels), key=natural_key))}
+        return np.array(list(places), dtype=str), np.array([places[x] for x in labels], dtype=int)
 
     def levels(self, factor: str) -> Array:
         """The distinct labels of `factor`, in natural order."""

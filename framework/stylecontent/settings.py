@@ -4,20 +4,26 @@ import ast
 import inspect
 import math
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import MISSING, dataclass, fields
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 
 from stylecontent.errors import InputError, did_you_mean
 
 REQUIRED = "???"  # OmegaConf's mark for a value that the user must give.
+T = TypeVar("T")
+
+
+def by_class(function: Callable[[type], T]) -> Callable[[type], T]:
+    """`functools.cache`, whose own type does not admit classes."""
+    return cache(function)
 
 
 @dataclass(frozen=True)
@@ -115,7 +121,7 @@ def describe(hint: Any) -> str:
     return words.get(hint, "any value")
 
 
-@cache
+@by_class
 def hints(cls: type) -> dict[str, Any]:
     """The type of each of a dataclass's parameters."""
     every = get_type_hints(cls, include_extras=True)
@@ -154,7 +160,7 @@ def defaults(cls: type) -> dict[str, Any]:
     return found
 
 
-@cache
+@by_class
 def required(cls: type) -> list[str]:
     """The parameters that have no default."""
     return [name for name, default in defaults(cls).items() if default == REQUIRED]

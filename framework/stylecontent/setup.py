@@ -9,7 +9,7 @@ from typing import Any, Self, get_type_hints
 import numpy as np
 from numpy.random import Generator
 
-from stylecontent import provenance
+from stylecontent import provenance, settings
 from stylecontent.chain import Chain
 from stylecontent.contracts import Dataset, Decoder, Metric, Model, Task
 from stylecontent.errors import Incompatible, InputError, did_you_mean
@@ -90,6 +90,19 @@ class Setup:
             "task": self.task.config(),
             "seed": self.seed,
         }
+
+    def departures(self) -> dict[str, Any]:
+        """The representation's and the model's settings that are not the defaults."""
+        found: dict[str, Any] = {}
+        for part in (*self.representation.steps, self.model):
+            prefix = "" if part is self.model else f"{part.name}."
+            config, defaults = part.config(), settings.defaults(type(part))
+            changed = [name for name in defaults if config[name] != defaults[name]]
+            found |= {prefix + name: config[name] for name in changed if name != "select"}
+            for name in part.select:
+                found.pop(prefix + name, None)
+                found[f"select.{prefix}{name}"] = config["select"][name]
+        return found
 
     def rng(self, stream: int) -> Generator:
         return np.random.default_rng([self.seed, stream])

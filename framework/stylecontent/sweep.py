@@ -6,7 +6,7 @@ from collections.abc import Generator, Sequence
 from contextlib import closing, nullcontext
 from uuid import uuid4
 
-from stylecontent import names, pool, tracking
+from stylecontent import labels, pool, tracking
 from stylecontent.errors import InputError
 from stylecontent.jobs import Job, Report, Worker
 from stylecontent.planning import Plan
@@ -36,7 +36,7 @@ def execute(plan: Plan, worker: Worker) -> list[Report]:
         else:
             todo.append(job)
     try:
-        names.remember(worker.outputs, plan.names)
+        labels.remember(worker.outputs, plan.labels)
         writer = tracking.beside(worker.outputs, bool(todo)) if plan.options.tracking else None
         with writer or nullcontext(), closing(_launch(plan, worker, todo)) as results:
             for report in progress(results, "Jobs", len(todo)):

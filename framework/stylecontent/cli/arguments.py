@@ -55,6 +55,7 @@ def parser() -> argparse.ArgumentParser:
 
     reproduce = command("reproduce", "reproduce:reproduce", "Run a record again; say what drifted")
     reading(reproduce).add_argument("run", metavar="RUN", help="a folder, an id or its prefix")
+    reproduce.add_argument("overrides", nargs="*", metavar="KEY=VALUE", help="dataset.path=, if it moved")
 
     listing = command("list", "listing:show", "Show plugins and experiments, or one's parameters")
     listing.add_argument("name", nargs="?", metavar="NAME")

@@ -1,10 +1,48 @@
+"""`leaderboard`, and the board that `compare` ends with."""
+
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Collection
+from pathlib import Path
+
+from stylecontent.boards import formats, ranking
+from stylecontent.boards.ranking import Leaderboard
+from stylecontent.errors import InputError
+from stylecontent.progress import say
 from stylecontent.records import Outputs
 
+PAGE = "leaderboard.html"
 
-def show_after(outputs: Outputs, boards: set[str]) -> None:
-    for i in outputs.ids():
-        r = outputs.find(i)
-        if r and r["board"] in boards:
-            print(
-                r["config"]["representation"], r["config"]["model"], r["metrics"], r.get("timings")
-            )
+
+def leaderboard(arguments: Namespace) -> int:
+    sources = arguments.outputs or ["outputs"]
+    result = ranking.build(sources, arguments.experiment, arguments.metric)
+    for problem in result.problems:
+        say(problem)
+    if arguments.format == "html" and sys.stdout.isatty() and "://" not in sources[0]:
+        _write_page(result, Outputs(Path(sources[0])))
+    else:
+        print(formats.FORMATS[arguments.format](result).rstrip("\n"))
+    return 0
+
+
+def show_after(outputs: Outputs, keys: Collection[str]) -> None:
+    """Print the boards of `keys`, and write the page of all boards, with those first."""
+    result = ranking.build([outputs.root])
+    for problem in result.problems:
+        say(problem)
+    result.boards.sort(key=lambda board: board.key not in keys)
+    print(formats.terminal(Leaderboard([b for b in result.boards if b.key in keys], [])))
+    _write_page(result, outputs)
+
+
+def _write_page(result: Leaderboard, outputs: Outputs) -> None:
+    page, partial = outputs.root / PAGE, outputs.root / f".{PAGE}.{os.getpid()}"
+    try:
+        partial.write_text(formats.html(result), "utf-8")
+        partial.replace(page)
+    except OSError as error:
+        partial.unlink(missing_ok=True)
+        raise InputError(f"Cannot write {page}: {error.strerror}. The runs are kept.") from None
+    print(f"Leaderboard with pictures: {page}")

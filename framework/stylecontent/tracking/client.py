@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from stylecontent.digests import digest
-from stylecontent.records import RESULT, Record, to_json
+from stylecontent.records import RESULT, Record, check_whole, to_json
 from stylecontent.tracking.environment import QUIET
 
 for _name, _value in QUIET.items():
@@ -102,7 +102,9 @@ class Client:
                 if not text:
                     artifacts = get_artifact_repository(run.info.artifact_uri, self.uri)
                     text = Path(artifacts.download_artifacts(RESULT)).read_text()
-                yield json.loads(text)
+                record = json.loads(text)
+                check_whole(record)
+                yield record
             except Exception as error:
                 yield f"MLflow run {run.info.run_id} is damaged ({type(error).__name__})."
 

@@ -1,5 +1,7 @@
 """The defaults under which MLflow makes no call that the user did not ask for, and fails fast."""
 
+import re
+
 QUIET = {
     "MLFLOW_DISABLE_TELEMETRY": "true",
     "MLFLOW_MODEL_CATALOG_URI": "",
@@ -10,3 +12,7 @@ QUIET = {
     "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "0",
     "MLFLOW_HTTP_REQUEST_TIMEOUT": "8",
 }
+
+
+def without_password(text: str) -> str:
+    return re.sub(r"(?<=://)[^/@\s]+@", "", text)

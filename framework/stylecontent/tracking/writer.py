@@ -1,7 +1,6 @@
 """The one process that writes to MLflow. It follows a sweep, and sends records as they appear."""
 
 import os
-import re
 import signal
 import sys
 import threading
@@ -15,11 +14,8 @@ from stylecontent.errors import InputError
 from stylecontent.progress import say
 from stylecontent.records import Outputs
 from stylecontent.tracking import store
+from stylecontent.tracking.environment import without_password
 from stylecontent.tracking.ledger import BEGUN, Ledger
-
-
-def without_password(text: str) -> str:
-    return re.sub(r"(?<=://)[^/@\s]+@", "", text)
 
 
 class Writer:

@@ -4,6 +4,8 @@ import numpy as np
 
 from stylecontent_plugins.algorithms import Array
 
+STRENGTHS = np.logspace(3, -8, 34)  # Strongest first, so that a tie keeps the prior.
+
 
 def combine_styles(bases: Array, contents: Array, observed: Array) -> Array:
     """The weights (I,) of the linear combination of style matrices that best fits `observed`.
@@ -34,19 +36,17 @@ def adapt_style(prior: Array, contents: Array, observed: Array, strength: float)
 def leave_one_out_errors(contents: Array, residual: Array, strengths: Array) -> Array:
     """For each strength, the squared error of predicting each row of `residual` from the others."""
     eigenvalues, vectors = np.linalg.eigh(contents @ contents.T)
-    scatter = residual @ residual.T
-    errors = []
-    for strength in strengths:
-        # Ridge regression's held-out residuals, in closed form: (P r)_i / P_ii.
-        precision = (vectors / (np.maximum(eigenvalues, 0) + strength)) @ vectors.T
-        held_out = precision / np.diag(precision)[:, None]
-        errors.append(np.sum((held_out @ scatter) * held_out))
-    return np.array(errors)
+    turned = vectors.T @ residual
+    # Ridge regression's held-out residuals are (P r)_i / P_ii, with P = (B B' + strength)^-1.
+    # `rows` holds each P in the eigenbasis, where the features enter only through a small scatter.
+    rows = vectors / (np.maximum(eigenvalues, 0) + strengths[:, None, None])
+    squares = np.sum((rows @ (turned @ turned.T)) * rows, axis=2)
+    return np.asarray(np.sum(squares / np.sum(rows * vectors, axis=2) ** 2, axis=1))
 
 
 def choose_strength(prior: Array, contents: Array, observed: Array) -> float:
     """The strength for `adapt_style` under which observed contents best predict each other."""
     scale = np.sum(contents**2) / len(contents) or 1.0
-    strengths = scale * np.logspace(3, -8, 45)  # Strongest first, so that a tie keeps the prior.
+    strengths = scale * STRENGTHS
     errors = leave_one_out_errors(contents, observed - contents @ prior, strengths)
     return float(strengths[np.argmax(errors <= errors.min() * (1 + 1e-9))])

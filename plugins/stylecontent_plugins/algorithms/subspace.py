@@ -59,7 +59,9 @@ def gram(y: Array, axis: int) -> Array:
 
 def _shares(slabs: Array) -> list[tuple[slice, ...]]:
     """Pieces for threads. They depend on the shape alone, and so does the rounding of their sum."""
-    count = 2 ** int(np.clip(np.log2(max(slabs.size, 1) / SHARE), 0, 3))
+    if slabs.size < 2 * SHARE:
+        return [()]
+    count = 2 ** min(3, int(math.log2(slabs.size / SHARE)))
     axis = 0 if len(slabs) >= min(4 * count, slabs.shape[2]) else 2
     edges = np.linspace(0, slabs.shape[axis], count + 1).astype(int)
     return [(*[slice(None)] * axis, slice(*edge)) for edge in pairwise(edges)]
