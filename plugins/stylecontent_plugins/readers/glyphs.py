@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from stylecontent import Array, InputError
+from stylecontent_plugins.readers.typefaces import holds_symbols
 
 SUFFIXES = (".ttf", ".otf", ".ttc", ".otc")
 CAP_HEIGHT, BASELINE, SUPERSAMPLING = 0.55, 0.72, 4
@@ -21,7 +22,13 @@ class Face:
     file: Path
     index: int
     name: str
+    """What the user calls it: the file's name, or in a collection its PostScript name."""
+    postscript_name: str
+    family: str
+    """As the font states it, such as "DejaVu Sans Mono"."""
     characters: frozenset[str]
+    symbols: bool
+    """Whether it has signs or pictures in place of letters."""
 
     def render(self, characters: str, size: int) -> Array:
         """Coverage in 0..1, shaped (characters, size, size), each glyph centred on its box."""
@@ -51,7 +58,7 @@ class Face:
     def _lacks(self, characters: str) -> InputError:
         return InputError(
             f'{self.file} has no glyph for "{characters[:20]}". '
-            "Leave that font out, or those characters out of dataset.characters."
+            f"Add '{self.name}' to dataset.exclude, or take those out of dataset.characters."
         )
 
 
@@ -80,10 +87,11 @@ def faces(file: Path) -> list[Face]:
             glyphs = font.getBestCmap() or {}
             absent = font.getGlyphName(0)  # The empty box, whatever the font calls it.
             characters = frozenset(chr(code) for code, glyph in glyphs.items() if glyph != absent)
-            name = (
-                font["name"].getDebugName(6) or f"{file.stem}-{index}" if collection else file.stem
-            )
-            found.append(Face(file, index, name, characters))
+            names = font["name"]
+            own = names.getDebugName(6) or f"{file.stem}-{index}"
+            name = own if collection else file.stem
+            family = (names.getBestFamilyName() or "").strip() or name
+            found.append(Face(file, index, name, own, family, characters, holds_symbols(font)))
         return found
 
 

@@ -9,6 +9,7 @@ from numpy.random import Generator
 
 from stylecontent import (
     Array,
+    Count,
     Decoder,
     Episode,
     Incompatible,
@@ -56,7 +57,8 @@ def expand(labels: Sequence[str], known: Array, setting: str) -> Array:
 class Extrapolation(Task):
     """Synthesise the withheld contents of a new style from its others, leaving each style out.
 
-    Freeman & Tenenbaum 1997, Section 5. The truth is the mean of a cell's samples.
+    Freeman & Tenenbaum 1997, Section 5. The truth is the mean of a cell's samples. A style's
+    relatives leave the training data with it, and their group is then the independent unit.
     """
 
     name = "extrapolation"
@@ -76,6 +78,11 @@ class Extrapolation(Task):
     """The contents to synthesise: labels, or ranges such as A-I. By default, the first seventh."""
     observe: tuple[str, ...] = ()
     """The contents that the new style shows. By default, all the others."""
+    group: str | None = None
+    """The factor whose levels are held out whole, such as family. By default, the dataset's
+    choice. Name the style factor to leave out one style at a time."""
+    every: Count = 1
+    """Test only every n-th style. The others still serve for training."""
 
     def split(self, data: Samples) -> tuple[Array, Array]:
         """The withheld and the observed labels."""
@@ -93,21 +100,39 @@ class Extrapolation(Task):
             )
         return withheld, observed
 
+    def groups(self, data: Samples) -> Array:
+        """Each row's group. A dataset proposes one in `meta["groups"]`, keyed by style factor."""
+        factor = self.group or data.meta.get("groups", {}).get(data.style, data.style)
+        groups = data.labels(factor)
+        group_of = dict(zip(data.styles.tolist(), groups.tolist(), strict=True))
+        for style, group in zip(data.styles.tolist(), groups.tolist(), strict=True):
+            if group != group_of[style]:
+                raise Incompatible(
+                    f'task.group={factor} splits {data.style} "{style}" between "{group}" and '
+                    f'"{group_of[style]}". Name a factor that keeps each {data.style} whole.'
+                )
+        if len(set(group_of.values())) < 2:
+            remedy = f" Set task.group={data.style}." if len(group_of) > 1 else ""
+            raise Incompatible(
+                f"The data have one {factor}. Extrapolation needs at least two.{remedy}"
+            )
+        return groups
+
     def episodes(self, data: Samples, rng: Generator) -> Iterator[Episode]:
         withheld, observed = self.split(data)
-        styles = data.levels(data.style)
-        if len(styles) < 2:
-            raise Incompatible(f"The data have one {data.style}. Extrapolation needs at least two.")
-        for style in styles:
-            own = data.styles == style
-            train = data.take(~own)
-            usable = own & np.isin(data.contents, train.contents)
-            shown = np.flatnonzero(usable & np.isin(data.contents, observed))
-            wanted = withheld[np.isin(withheld, data.contents[usable])]
-            if len(shown) and len(wanted):
-                truth = [data.values[own & (data.contents == c)].mean(axis=0) for c in wanted]
-                examples = data.query(rng.permutation(shown), *data.factors, *data.annotations)
-                yield Episode(str(style), train, Request(examples, wanted), np.array(truth))
+        groups = self.groups(data)
+        tested = data.levels(data.style)[:: self.every]
+        for group in dict.fromkeys(groups[np.argmax(data.styles == style)] for style in tested):
+            train = data.take(groups != group)
+            for style in tested[np.isin(tested, data.styles[groups == group])]:
+                own = data.styles == style
+                usable = own & np.isin(data.contents, train.contents)
+                shown = np.flatnonzero(usable & np.isin(data.contents, observed))
+                wanted = withheld[np.isin(withheld, data.contents[usable])]
+                if len(shown) and len(wanted):
+                    truth = [data.values[own & (data.contents == c)].mean(axis=0) for c in wanted]
+                    examples = data.query(rng.permutation(shown), *data.factors, *data.annotations)
+                    yield Episode(str(group), train, Request(examples, wanted), np.array(truth))
 
     def ask(self, fitted: Extrapolator, codec: Decoder, query: Request) -> Array:
         observed = codec.encode(query.observed)
@@ -125,13 +150,15 @@ class Extrapolation(Task):
             return [data.values[row[0]] if len(row) else None for row in rows]
 
         def pair(outcome: Outcome) -> list[tuple[str, Array]]:
+            style = outcome.query.observed.styles[0]
             return [
-                (f"{outcome.unit}, synthesised", outcome.answer[:MOST_COLUMNS]),
-                (f"{outcome.unit}, true", outcome.truth[:MOST_COLUMNS]),
+                (f"{style}, synthesised", outcome.answer[:MOST_COLUMNS]),
+                (f"{style}, true", outcome.truth[:MOST_COLUMNS]),
             ]
 
         # As in the paper's Fig. 6: training styles, then the new one as synthesised and as it is.
-        training = [(s, cells(s)) for s in data.levels(data.style) if s != last.unit][:MOST_ROWS]
+        others = list(dict.fromkeys(data.styles[self.groups(data) != last.unit]))
+        training = [(s, cells(s)) for s in others[:: math.ceil(len(others) / MOST_ROWS)]]
         rows: list[tuple[str, Any]] = [*training, *pair(last)]
         save_sheet(folder / "sheet.png", rows, contents, ink=ink, marked=[len(training)])
         shown = outcomes[:: math.ceil(len(outcomes) / MOST_ROWS)]

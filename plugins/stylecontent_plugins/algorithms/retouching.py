@@ -1,0 +1,79 @@
+"""The last touches to synthesised glyphs, which are signed distances shaped (n, h, w)."""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy import ndimage
+
+from stylecontent_plugins.algorithms import Array, distances
+from stylecontent_plugins.algorithms.restyling import unit
+
+RADIUS = 3  # Of a patch, in units.
+ROWS = 1  # A patch may come from this many units above or below.
+SHARPNESS, DOUBT, OWN_SAY = 0.05, 1.0, 1.0
+SPECK = 0.08  # The largest share of a glyph's ink that may be wiped away as one speck.
+
+
+def match_ink(glyphs: Array, ink: Array) -> Array:
+    """Move each outline in or out until it holds so much `ink`. Blending thins fine strokes."""
+    for _ in range(4):
+        lacking = ink - distances.decode(glyphs).sum(axis=(1, 2))
+        outline = np.sum(np.abs(glyphs) < 0.5, axis=(1, 2)) + 1
+        glyphs = glyphs + np.clip(lacking / outline, -0.25, 0.25)[:, None, None].astype(np.float32)
+    return glyphs
+
+
+def borrow_details(glyphs: Array, examples: Array) -> Array:
+    """Redraw `glyphs` in patches of the `examples`, which lend their serifs, corners and curves.
+
+    Non-local means, with the dictionary taken from the examples at about the same height. A
+    patch counts for less the worse it matches, so a feature that no example has is left alone.
+    """
+    scale, (count, height, width) = unit(glyphs), glyphs.shape
+    stride = max(1, round(scale))
+    radius = RADIUS * stride
+    side = 2 * radius + 1
+    taper = np.exp(-0.5 * (np.arange(-radius, radius + 1) / (0.8 * radius)) ** 2)
+    taper = np.outer(taper, taper).astype(np.float32)
+
+    def patches(images: Array, reach: float) -> Array:
+        soft = scale * distances.soften(images / scale, reach)
+        padded = np.pad(soft, ((0, 0), (radius, radius), (radius, radius)), mode="edge")
+        return sliding_window_view(padded, (side, side), (1, 2))[:, ::stride, ::stride]
+
+    def features(chosen: Array) -> Array:
+        return np.asarray((chosen * taper)[:, ::stride, ::stride].reshape(len(chosen), -1) / scale)
+
+    queries, keys, values = patches(glyphs, 0.5), patches(examples, 0.5), patches(examples, 1)
+    asks, lends = (images[:, ::stride, ::stride] > -2 * scale for images in (glyphs, examples))
+    sums, votes = np.zeros((2, count, height + side, width + side), np.float32)
+    for row in range(asks.shape[1]):
+        band = slice(max(row - ROWS, 0), row + ROWS + 1)
+        if not asks[:, row].any() or not lends[:, band].any():
+            continue
+        query = features(queries[:, row][asks[:, row]])
+        key = features(keys[:, band][lends[:, band]])
+        errors = np.sum(key**2, axis=1) - 2 * query @ key.T
+        nearest = errors.min(axis=1, keepdims=True)
+        least = np.abs(nearest + np.sum(query**2, axis=1, keepdims=True))
+        # The floor keeps the weights clear of subnormal floats, which are slow.
+        weights = np.exp(np.maximum((nearest - errors) / (SHARPNESS + 0.3 * least), -30))
+        means = weights @ values[:, band][lends[:, band]].reshape(len(key), -1)
+        means = (means / weights.sum(axis=1, keepdims=True)).reshape(-1, side, side)
+        trust = np.exp(-least / DOUBT)[..., None] * taper
+        for glyph, column, mean, say in zip(*np.nonzero(asks[:, row]), means, trust, strict=True):
+            top, left = row * stride, column * stride
+            sums[glyph, top : top + side, left : left + side] += say * mean
+            votes[glyph, top : top + side, left : left + side] += say
+    frame = np.s_[:, radius : radius + height, radius : radius + width]
+    return np.asarray((sums[frame] + OWN_SAY * glyphs) / (votes[frame] + OWN_SAY))
+
+
+def wipe_specks(images: Array, models: Array) -> Array:
+    """Coverage `images` without the small pieces of ink that they have beyond their `models`."""
+    touching, wiped = np.ones((3, 3)), images.copy()
+    for image, model in zip(wiped, models, strict=True):
+        pieces, _ = ndimage.label(image > 0, touching)
+        ink = np.bincount(pieces.ravel(), image.ravel())
+        spare = np.argsort(-ink)[ndimage.label(model > 0, touching)[1] :]
+        image[np.isin(pieces, spare[ink[spare] < SPECK * ink.sum()])] = 0
+    return wiped
