@@ -74,11 +74,12 @@ class TableFile(Labelled):
                 raise InputError(
                     f'Column "{name}" is in dataset.features, and has another role too.'
                 )
-            others = [name for name in table.names if name not in {*roles, *names}]
+            used = {*roles, *names}
+            others = [name for name in table.names if name not in used]
             return names, table.numbers(names), dict.fromkeys(others, "not chosen") | reasons
         free = [name for name in table.names if name not in roles and name not in reasons]
-        reasons |= {name: "no numbers" for name in free if not table.is_numeric(name)}
-        numeric = [name for name in free if name not in reasons]
+        numeric = table.numeric(free)
+        reasons |= dict.fromkeys(sorted(set(free) - set(numeric), key=free.index), "text")
         values = table.numbers(numeric)
         for name, column in zip(numeric, values.T, strict=True):
             if reason := bookkeeping(name, column, groups):

@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -38,8 +39,7 @@ class Columns:
     """The file, for messages."""
     decimal: Decimal | None = None
     """The decimal mark, if it is not to be told from the numbers."""
-    continental: bool = False
-    """Whether semicolons part the cells, so that 1.234 may well be a thousand and more."""
+    delimiter: str = ","
     nominal: frozenset[str] = frozenset()
     """The columns that the file declares to be labels."""
 
@@ -83,56 +83,68 @@ class Columns:
         labels = self.text(name)
         if (labels == "").any():
             raise InputError(
-                f"{self.place(name, labels == '')} is empty. "
+                f"{self._place(name, int(np.argmax(labels == '')))} is empty. "
                 "Give every row its label, and remove totals and notes."
             )
         return labels
 
-    def is_numeric(self, name: str) -> bool:
-        """Whether most of a column's entries are numbers. The rest are then faults, not labels."""
-        cells = self.cells[name]
-        numbers = int(cells.str.fullmatch(NUMBER_LIKE).sum())
-        others = len(cells) - numbers - int(cells.str.lower().isin(GAPS).sum())
-        return name not in self.nominal and numbers >= max(others, 1)
+    def numeric(self, names: Sequence[str]) -> list[str]:
+        """Those columns most of whose entries are numbers. The rest are then faults, not labels."""
+        cells = self._joined(names)
+        numbers, gaps = (
+            mask.to_numpy(bool).reshape(len(names), len(self.cells)).sum(axis=1)
+            for mask in (cells.str.fullmatch(NUMBER_LIKE), cells.str.lower().isin(GAPS))
+        )
+        mostly = numbers >= np.maximum(len(self.cells) - numbers - gaps, 1)
+        return [name for name in compress(names, mostly) if name not in self.nominal]
 
     def numbers(self, names: Sequence[str]) -> Array:
         """These columns, in this order, shaped (rows, names)."""
-        columns = [self.find(name) for name in names]
-        decimal = MARKS[self.decimal] if self.decimal else self._decimal_mark(columns)
-        values = np.empty((len(self.cells), len(columns)))
-        for place, name in enumerate(columns):
-            values[:, place] = _parsed(self.cells[name], decimal)
-            if (bad := ~np.isfinite(values[:, place])).any():
-                cell = self.cells[name].iloc[bad.argmax()]
-                fault = f'holds "{cell[:40]}", which is not a number' if cell else "is empty"
-                if np.isfinite(_parsed(self.cells[name], OTHER_MARK[decimal])[bad.argmax()]):
-                    fault += f' when the decimal mark is "{decimal}"'
-                raise InputError(
-                    f"{self.place(name, bad)} {fault}. "
-                    "Mend or remove the row, or put the column in dataset.ignore."
-                )
-        return values
+        cells = self._joined(names)
 
-    def place(self, name: str, rows: Array) -> str:
-        """The first cell of the `rows` (a mask), as the user would look for it."""
-        return f'{self.where}, row {self.cells.index[rows.argmax()]}, column "{self.find(name)}"'
+        def first(mask: Array) -> str:
+            column, row = divmod(int(mask.argmax()), len(self.cells))
+            cell = cells.iloc[mask.argmax()]
+            return self._place(names[column], row) + (f' holds "{cell[:40]}"' if cell else "")
 
-    def _decimal_mark(self, columns: Sequence[str]) -> str:
-        """The mark under which more cells are numbers. If only their values differ, stop."""
-        doubt = None
-        for name in columns:
-            point, comma = (_parsed(self.cells[name], mark) for mark in ".,")
-            if lead := np.isfinite(point).sum() - np.isfinite(comma).sum():
-                return "." if lead > 0 else ","
-            differs = np.abs(point - comma) > 0
-            if not self.continental:
-                differs &= self.cells[name].str.contains(",").to_numpy(bool)
-            if differs.any() and not doubt:
-                cell = self.cells[name].iloc[differs.argmax()]
-                doubt = f'{self.place(name, differs)} holds "{cell}"'
-        if doubt:
+        decimal = MARKS[self.decimal] if self.decimal else self._decimal_mark(cells, first)
+        values = _parsed(cells, decimal)
+        if (bad := ~np.isfinite(values)).any():
+            cell = cells.iloc[[bad.argmax()]]
+            fault = ", which is not a number" if cell.item() else " is empty"
+            if np.isfinite(_parsed(cell, OTHER_MARK[decimal])).all():
+                fault += f' when the decimal mark is "{decimal}"'
             raise InputError(
-                f"{doubt}, whose mark may part decimals or thousands. "
+                f"{first(bad)}{fault}. Mend the row, or put the column in dataset.ignore."
+            )
+        return values.reshape(len(names), len(self.cells)).T.copy()
+
+    def _joined(self, names: Sequence[str]) -> Any:
+        """The columns end to end. One pass over them all is far quicker than one over each."""
+        import pandas as pd
+
+        nothing = pd.Series([], dtype="string[pyarrow]")
+        columns = [self.cells[self.find(name)] for name in names]
+        return pd.concat([nothing, *columns], ignore_index=True)
+
+    def _place(self, name: str, row: int) -> str:
+        return f'{self.where}, row {self.cells.index[row]}, column "{self.find(name)}"'
+
+    def _decimal_mark(self, cells: Any, first: Callable[[Array], str]) -> str:
+        """The mark under which more cells are numbers. If only their values differ, stop."""
+        commas = cells.str.contains(",", regex=False).to_numpy(bool)
+        if self.delimiter == "," and not commas.any():
+            return "."
+        point, comma = (_parsed(cells, mark) for mark in ".,")
+        if lead := np.isfinite(point).sum() - np.isfinite(comma).sum():
+            return "." if lead > 0 else ","
+        differs = np.abs(point - comma) > 0
+        # Is 1.234 a thousand and more? It may be beside semicolons, or beside tabs and 987.
+        if self.delimiter == "," or (self.delimiter != ";" and differs.all()):
+            differs &= commas
+        if differs.any():
+            raise InputError(
+                f"{first(differs)}, whose mark may part decimals or thousands. "
                 "Set dataset.decimal=point or dataset.decimal=comma."
             )
         return "."

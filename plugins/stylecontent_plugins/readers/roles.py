@@ -38,10 +38,12 @@ def bookkeeping(name: str, values: Array, groups: Mapping[str, Array]) -> str | 
         return "counts rows"
     for place, (factor, group) in enumerate(groups.items()):
         sizes = np.bincount(group)
+        if len(sizes) > 0.75 * len(values):  # Among lone rows, any column would pass both tests.
+            continue
         pairs = len(np.unique(group * len(levels) + codes))
         if pairs == len(values) and span <= SLACK * sizes.max():
             return f"counts rows within each {factor}"
         # Within a cell, by contrast, a measurement may well repeat.
-        if place < 2 and pairs == len(sizes) < len(values):
+        if place < 2 and pairs == len(sizes):
             return f"is fixed by {factor}"
     return "is named like a counter" if COUNTER.fullmatch(name) else None

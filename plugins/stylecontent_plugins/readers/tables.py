@@ -6,12 +6,13 @@ import io
 import re
 import warnings
 import zipfile
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from statistics import median_low
 from typing import Any
+
+import numpy as np
 
 from stylecontent import InputError, did_you_mean
 from stylecontent_plugins.readers.columns import Columns, Decimal, folded
@@ -20,6 +21,7 @@ from stylecontent_plugins.readers.files import reading, require_memory
 SUFFIXES = (".csv", ".tsv", ".arff", ".xlsx", ".parquet")
 DELIMITERS = ",;\t|"
 HEADER_WITHIN = 50  # Rows that are not empty.
+BATCH = 100_000  # Cells.
 MARKS = {  # UTF-32's little-endian mark begins with UTF-16's, so it comes first.
     codecs.BOM_UTF32_LE: "utf-32",
     codecs.BOM_UTF32_BE: "utf-32",
@@ -57,9 +59,11 @@ def read_table(
             case ".xls" | ".ods" | ".numbers":
                 raise InputError(f"{file} is in a format that is not read. Save it as xlsx or CSV.")
         text = read_text(file, encoding)
+        # Under a wrong delimiter, a wide table's whole row is one cell.
+        csv.field_size_limit(max(csv.field_size_limit(), len(text)))
         delimiter, rows = _best({d: _delimited(text, d) for d in DELIMITERS}, expected)
-        cells = _frame(str(file), rows)
-        return Columns(cells, str(file), decimal, continental=delimiter == ";")
+        cells = _frame(str(file), _with_quotes_closed(file, rows, delimiter))
+        return Columns(cells, str(file), decimal, delimiter)
 
 
 def check_size(file: Path) -> None:
@@ -102,6 +106,15 @@ def _delimited(text: str, delimiter: str) -> Iterator[Row]:
     return enumerate(csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 1)
 
 
+def _with_quotes_closed(file: Path, rows: Iterable[Row], delimiter: str) -> Iterator[Row]:
+    """A cell may have several lines, but if one is as wide as a row, a quote has swallowed it."""
+    for number, cells in rows:
+        _, *further = "".join(cells).splitlines()
+        if any(line.count(delimiter) >= max(len(cells) - 1, 1) for line in further):
+            raise InputError(f"{file}, row {number} opens a quote and runs on. Close or remove it.")
+        yield number, cells
+
+
 def _best(
     readings: Mapping[str, Iterable[Row]], expected: Collection[str]
 ) -> tuple[str, Iterable[Row]]:
@@ -126,37 +139,45 @@ def _best(
 
 
 def _frame(where: str, rows: Iterable[Row]) -> Any:
-    """A DataFrame of stripped text, indexed by row number. The first of `rows` is the header."""
-    import pandas as pd
+    """A DataFrame of text, indexed by row number. The first of `rows` is the header."""
+    import pyarrow as pa
 
-    body = dict(rows)
-    if len(body) < 2:
+    rows = iter(rows)
+    _, header = next(rows, (0, []))
+    width, numbers, batches = len(header), [], []
+    # Arrow holds a short text in a fifth of Python's space, so few rows are Python's at once.
+    while batch := list(islice(rows, 1 + BATCH // max(width, 1))):
+        flat = []
+        for number, cells in batch:
+            if any(map(str.strip, cells[width:])):
+                raise InputError(
+                    f"{where}, row {number} has {len(cells)} cells, but the header has {width}. "
+                    "Name every column, and put quotes around a cell that holds the delimiter."
+                )
+            numbers.append(number)
+            flat += cells[:width] + [""] * (width - len(cells))
+        batches.append(pa.array(flat, pa.large_string()))
+    by_row = pa.chunked_array(batches, pa.large_string()).combine_chunks()
+    columns = (by_row.take(np.arange(place, len(by_row), width)) for place in range(width))
+    return _tidy(where, header, columns, numbers)
+
+
+def _tidy(where: str, header: Iterable[str], columns: Iterable[Any], numbers: Sequence[int]) -> Any:
+    """Arrow columns of text as a DataFrame, stripped, and without blank columns."""
+    import pandas as pd
+    from pyarrow import compute
+
+    if not numbers:
         raise InputError(f"{where} has no rows of data. Give a header row, and rows below it.")
-    header = body.pop(min(body))
-    for number, cells in body.items():
-        if any(map(str.strip, cells[len(header) :])):
-            raise InputError(
-                f"{where}, row {number} has {len(cells)} cells, but the header has {len(header)}. "
-                "Name every column, and put quotes around a cell that holds the delimiter."
-            )
-        cells[len(header) :] = []
-        cells += [""] * (len(header) - len(cells))
-    return _tidy(where, header, pd.DataFrame(body.values(), index=list(body), dtype=object))
-
-
-def _tidy(where: str, header: Iterable[str], frame: Any) -> Any:
-    import pandas as pd
-
-    columns = []
-    for place, title in enumerate(header):
-        cells = frame.iloc[:, place].astype("string[pyarrow]").fillna("").str.strip()
+    kept = {}
+    for place, (title, column) in enumerate(zip(header, columns, strict=True)):
+        cells = pd.arrays.ArrowStringArray(compute.utf8_trim_whitespace(column))
         name = " ".join(title.split())
+        if name in kept:
+            raise InputError(f'{where} has two columns called "{name}". Rename one.')
         if name or (cells != "").any():
-            columns.append((name or f"Unnamed: {place}", cells))
-    for name, count in Counter(name for name, _ in columns).items():
-        if count > 1:
-            raise InputError(f'{where} has {count} columns called "{name}". Rename all but one.')
-    return pd.DataFrame(dict(columns))
+            kept[name or f"Unnamed: {place}"] = cells
+    return pd.DataFrame(kept, index=numbers)
 
 
 def _workbook(
@@ -181,13 +202,13 @@ def _workbook(
 
 def _parquet(file: Path, decimal: Decimal | None) -> Columns:
     import pandas as pd
+    import pyarrow as pa
 
     frame = pd.read_parquet(file, dtype_backend="pyarrow")
     frame = frame.reset_index(drop=not any(frame.index.names))
-    if frame.empty:
-        raise InputError(f"{file} has no rows of data. Give a table that does.")
-    frame.index += 1
-    return Columns(_tidy(str(file), map(str, frame.columns), frame), str(file), decimal)
+    columns = (pa.array(cells.astype("string[pyarrow]").fillna("")) for _, cells in frame.items())
+    cells = _tidy(str(file), map(str, frame.columns), columns, range(1, len(frame) + 1))
+    return Columns(cells, str(file), decimal)
 
 
 def _arff(file: Path, text: str) -> Columns:
