@@ -1,0 +1,161 @@
+"""Translation with Gaussian priors on both factors, learned from the training table.
+
+A new style is a blend w of the training styles, and a new content has weights b ~ N(0, I):
+
+    y = sum over s of w[s] (M[s] + b D[s]) + noise,    w = usual + z R,    z ~ N(0, I).
+
+M[s] is style s's mean, and D[s] holds the contents' deviations from it. This is Eq. 1 of Freeman
+& Tenenbaum (1997) at full rank, with each prior's covariance that of the training levels.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from stylecontent_plugins.algorithms import Array
+from stylecontent_plugins.algorithms.subspace import gram, leading, multiply
+from stylecontent_plugins.algorithms.translation import Quadratic, blend, descend
+
+EXACT = 1e-12  # The least noise variance, as a share of the data's mean square.
+EXPOSURE = 0.3  # The prior's standard deviation for a style's overall strength.
+
+
+@dataclass(frozen=True)
+class Prior:
+    means: Array
+    """M, shaped (styles, K)."""
+    deviations: Array
+    """D, shaped (styles, J, K)."""
+    usual: Array
+    """The mean of w, shaped (styles,)."""
+    spread: Array
+    """R, shaped (directions, styles)."""
+    noise: float
+    """The variance of what the model leaves unexplained."""
+    contents: int
+    """How many contents M is the mean of."""
+
+
+def precision(table: Array, axis: int, ridge: float) -> Array:
+    """The inverse Gram matrix of the levels along `axis`. `ridge` is a share of its diagonal."""
+    products = gram(table, axis)
+    loading = ridge * (products.diagonal().mean() or 1)
+    return np.linalg.inv(products + loading * np.eye(len(products)))
+
+
+def left_out(table: Array, axis: int) -> Array:
+    """What remains of each level along `axis` after the best blend of the other levels.
+
+    It is how far a new style (axis 0) or content (axis 1) lies outside the known ones' span.
+    """
+    inverse = precision(table, axis, EXACT)
+    return multiply(table, inverse / inverse.diagonal()[:, None], axis)
+
+
+def filled(table: Array, observed: Array, rounds: int = 20) -> Array:
+    """`table`, with each cell that is not `observed` predicted from its content's other styles."""
+    if observed.all():
+        return table
+    known = np.where(observed[..., None], table, 0)
+    contents = known.sum(axis=0) / observed.sum(axis=0)[:, None]
+    styles = np.sum(known - contents, axis=1, where=observed[..., None])
+    table = np.where(
+        observed[..., None], table, contents + (styles / observed.sum(axis=1)[:, None])[:, None]
+    )
+    for _ in range(rounds):
+        inverse = precision(table, 0, 1e-3)
+        for content in np.flatnonzero(~observed.all(axis=0)):
+            holes = ~observed[:, content]
+            pull = inverse[holes] @ known[:, content]
+            table[holes, content] = -np.linalg.solve(inverse[np.ix_(holes, holes)], pull)
+    return table
+
+
+def denoised(table: Array, sigma: float) -> tuple[Array, int]:
+    """`table` without the directions of style that are no larger than noise, and how many stay."""
+    space = leading([table], 0, None)
+    edge = 1.1 * sigma * (np.sqrt(len(table)) + np.sqrt(table[0].size))
+    kept = space.vectors[:, : max(int(np.sum(space.singular_values > edge)), 2)]
+    return multiply(table, kept @ kept.T, 0), kept.shape[1]
+
+
+def strengths(cells: Array, observed: Array) -> tuple[float, float]:
+    """How strong the new observations are beside the usual, and how much of that is the style's.
+
+    `cells` and `observed` are the norms of the table's cells and of the new rows. A dark face and a
+    dim light look alike, so each factor takes the share of the logarithm that its variance earns.
+    """
+    total = float(observed.mean() / (cells.mean() or 1))
+    of_styles, of_contents = cells.mean(axis=1).var(), cells.mean(axis=0).var() / len(observed)
+    return total, total ** float(of_styles / (of_styles + of_contents or 1))
+
+
+def style_prior(weights: Array, usual: Array) -> Array:
+    """R, under which w strays from `usual` toward each style with the variance in `weights`."""
+    return np.vstack([(np.eye(len(usual)) - usual) * np.sqrt(weights)[:, None], EXPOSURE * usual])
+
+
+def learn_prior(table: Array, noise: float, copies: int = 1) -> Prior:
+    """The prior for a (styles, contents, K) `table`, which has `copies` of each real content."""
+    styles, contents, _ = table.shape
+    means, usual = table.mean(axis=1), np.full(styles, 1 / styles)
+    deviations = (table - means[:, None]) / np.sqrt(contents - copies)
+    if contents > means.size:  # Fewer rows then have the same covariance.
+        rows = np.linalg.qr(deviations.swapaxes(0, 1).reshape(contents, -1), mode="r")
+        deviations = np.reshape(rows, (-1, *means.shape)).swapaxes(0, 1).copy()
+    return Prior(means, deviations, usual, style_prior(usual, usual), noise, contents // copies)
+
+
+def marginal_cost(prior: Prior, observed: Array, z: Array, trust: float = 1.0) -> Quadratic:
+    """Twice the negative log posterior of z, with every b integrated out, less a constant.
+
+    `trust` scales the batch's mean residual.
+    """
+    weights = prior.usual + z @ prior.spread
+    left, sizes, right = np.linalg.svd(blend(weights, prior.deviations), full_matrices=False)
+    totals = sizes**2 + prior.noise
+    centred = observed - (1 - trust) * observed.mean(axis=0) - trust * weights @ prior.means
+    inside = centred @ right.T
+    vectors = (inside * sizes / totals) @ left.T
+    residual = (centred - (inside * sizes**2 / totals) @ right).ravel()
+
+    slopes = blend(prior.spread, trust * prior.means[:, None] + vectors @ prior.deviations)
+    explained = ((slopes @ right.T) * sizes**2 / totals @ right).reshape(len(z), -1)
+    slopes = slopes.reshape(len(z), -1)
+    volume = len(observed) * np.log(totals / prior.noise).sum()
+    growth = prior.deviations.reshape(len(weights), -1) @ (left * sizes / totals @ right).ravel()
+    return (
+        residual @ residual / prior.noise + np.sum(vectors**2) + volume + z @ z,
+        -slopes @ residual / prior.noise + len(observed) * prior.spread @ growth + z,
+        slopes @ (slopes - explained).T / prior.noise + np.eye(len(z)),
+    )
+
+
+def infer_style(prior: Prior, observed: Array, starts: Array) -> Array:
+    """The most probable w for the rows `observed`, searched from each blend in `starts`."""
+    # M is itself a mean of few contents, so a large batch must not be expected to match it.
+    trust = 1 / np.sqrt(1 + len(observed) / prior.contents)
+    ends = [
+        descend(lambda z: marginal_cost(prior, observed, z, trust), start, 0, 1e-2)
+        for start in np.linalg.lstsq(prior.spread.T, (starts - prior.usual).T)[0].T
+    ]
+    return np.asarray(prior.usual + min(ends, key=lambda end: end[0])[1] @ prior.spread)
+
+
+def infer_contents(prior: Prior, observed: Array, weights: Array) -> Array:
+    """The posterior mean of each observed row in each style, shaped (styles, rows, K)."""
+    left, sizes, right = np.linalg.svd(blend(weights, prior.deviations), full_matrices=False)
+    inside = (observed - weights @ prior.means) @ right.T
+    vectors = (inside * sizes / (sizes**2 + prior.noise)) @ left.T
+    return np.asarray(prior.means[:, None] + vectors @ prior.deviations)
+
+
+def carried(residual: Array, weights: Array, unspanned: Array, noise: float) -> Array:
+    """The part of each row's `residual` that belongs to its content, in each style.
+
+    `unspanned` is `left_out(table, 1)`. It shows, feature by feature, how what is unique to a
+    content goes from the blend `weights` to each style.
+    """
+    seen = blend(weights, unspanned)
+    covariance = np.einsum("sck,ck->sk", unspanned, seen) / len(seen)
+    return np.asarray(residual * (covariance / (np.mean(seen**2, axis=0) + noise))[:, None])
