@@ -79,8 +79,8 @@ class TableFile(Labelled):
             return names, table.numbers(names), dict.fromkeys(others, "not chosen") | reasons
         free = [name for name in table.names if name not in roles and name not in reasons]
         numeric = table.numeric(free)
-        reasons |= dict.fromkeys(sorted(set(free) - set(numeric), key=free.index), "text")
-        values = table.numbers(numeric)
+        reasons |= dict.fromkeys(sorted(set(free) - set(numeric), key=free.index), "not numbers")
+        values = table.numbers(numeric, "Mend the row, or put the column in dataset.ignore.")
         for name, column in zip(numeric, values.T, strict=True):
             if reason := bookkeeping(name, column, groups):
                 reasons[name] = reason

@@ -16,11 +16,11 @@ Decimal = Literal["point", "comma"]
 GAPS = ("", "na", "n/a", "#n/a", "nan", "<na>", "null", "none", "?", "-", ".")
 MINUS = "\N{MINUS SIGN}"
 SEPARATORS = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{RIGHT SINGLE QUOTATION MARK}"
-PLAIN = r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"
+PLAIN = r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?"
 # Also what only looks like a number, such as 12%, $5, (3.5) or 160 Hz: it must not pass for text.
 NUMBER_LIKE = (
     rf"[-+{MINUS}('$€£<> ]*[.,]?\d[\d.,{SEPARATORS}]*([eE][-+]?\d+)?"
-    rf"([-)%$€£°]|[{SEPARATORS}][^\d\s]{{1,3}})?"
+    rf"([-)%$€£°]|[{SEPARATORS}][^\d ]{{1,3}})?"
 )
 MARKS = {"point": ".", "comma": ","}
 OTHER_MARK = {".": ",", ",": "."}
@@ -98,7 +98,7 @@ class Columns:
         mostly = numbers >= np.maximum(len(self.cells) - numbers - gaps, 1)
         return [name for name in compress(names, mostly) if name not in self.nominal]
 
-    def numbers(self, names: Sequence[str]) -> Array:
+    def numbers(self, names: Sequence[str], remedy: str = "Mend or remove the row.") -> Array:
         """These columns, in this order, shaped (rows, names)."""
         cells = self._joined(names)
 
@@ -114,9 +114,7 @@ class Columns:
             fault = ", which is not a number" if cell.item() else " is empty"
             if np.isfinite(_parsed(cell, OTHER_MARK[decimal])).all():
                 fault += f' when the decimal mark is "{decimal}"'
-            raise InputError(
-                f"{first(bad)}{fault}. Mend the row, or put the column in dataset.ignore."
-            )
+            raise InputError(f"{first(bad)}{fault}. {remedy}")
         return values.reshape(len(names), len(self.cells)).T.copy()
 
     def _joined(self, names: Sequence[str]) -> Any:

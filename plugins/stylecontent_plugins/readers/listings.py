@@ -12,7 +12,7 @@ import numpy as np
 
 from stylecontent import Array, InputError
 from stylecontent_plugins.readers.columns import PLAIN, Columns
-from stylecontent_plugins.readers.files import files_under
+from stylecontent_plugins.readers.files import files_under, reading
 
 
 @dataclass(frozen=True)
@@ -116,11 +116,14 @@ def manifest_files(table: Columns, column: str, folder: Path) -> list[Path]:
     """The files that a manifest's `column` names, relative to `folder`."""
     rows: dict[Path, int] = {}
     for row, name in zip(table.cells.index, table.labels(column), strict=True):
-        # As it is written, since a file system may tell two spellings of an accent apart.
-        file = folder / table.cells.at[row, table.find(column)].replace("\\", "/")
-        if not file.is_file():
+        path = name.replace("\\", "/")
+        # macOS writes an accent apart from its letter, and other file systems tell the two apart.
+        spellings = [folder / path, folder / unicodedata.normalize("NFD", path)]
+        with reading(spellings[0], "a file"):
+            file = next(filter(Path.is_file, spellings), None)
+        if file is None:
             raise InputError(
-                f'{table.where}, row {row} names "{name}", but there is no file {file}. '
+                f'{table.where}, row {row} names "{name}", but there is no file {folder / path}. '
                 "Give paths from the manifest's folder."
             )
         if rows.setdefault(file, row) != row:

@@ -41,7 +41,7 @@ class ImageReader:
                 planes = [_cropped(plane, box) for plane in planes]
             if self.size:
                 planes = [p.resize(self.size[::-1], Image.Resampling.BILINEAR) for p in planes]
-            values = np.stack(planes, axis=-1, dtype=float) / white
+            values: Array = np.stack(planes, axis=-1, dtype=float) / white
         if not (values.min() >= -1e-6 and values.max() <= 1 + 1e-6):
             raise InputError(
                 f"{file} has values from {values.min() * white:g} to {values.max() * white:g}, "

@@ -40,7 +40,7 @@ def bookkeeping(name: str, values: Array, groups: Mapping[str, Array]) -> str | 
         sizes = np.bincount(group)
         if len(sizes) > 0.75 * len(values):  # Among lone rows, any column would pass both tests.
             continue
-        pairs = len(np.unique(group * len(levels) + codes))
+        pairs = 1 + np.count_nonzero(np.diff(np.sort(group * len(levels) + codes)))
         if pairs == len(values) and span <= SLACK * sizes.max():
             return f"counts rows within each {factor}"
         # Within a cell, by contrast, a measurement may well repeat.

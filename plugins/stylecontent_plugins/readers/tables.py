@@ -6,11 +6,11 @@ import io
 import re
 import warnings
 import zipfile
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from statistics import median_low
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -33,6 +33,15 @@ ARFF_VALUE = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
 
 Row = tuple[int, list[str]]
 """A row's number in its file, and its cells."""
+
+
+class Reading(NamedTuple):
+    """A file's rows under one delimiter, or on one sheet."""
+
+    merit: tuple[int, bool, int]
+    """The expected names in the header, whether it is as wide as the data, and their width."""
+    rows: Iterable[Row]
+    """From the header on, without the empty ones."""
 
 
 def read_table(
@@ -61,9 +70,10 @@ def read_table(
         text = read_text(file, encoding)
         # Under a wrong delimiter, a wide table's whole row is one cell.
         csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-        delimiter, rows = _best({d: _delimited(text, d) for d in DELIMITERS}, expected)
-        cells = _frame(str(file), _with_quotes_closed(file, rows, delimiter))
-        return Columns(cells, str(file), decimal, delimiter)
+        readings = {d: _from_header(_delimited(text, d), expected) for d in DELIMITERS}
+        delimiter = max(readings, key=lambda d: readings[d].merit)
+        rows = _with_quotes_closed(file, readings[delimiter].rows, delimiter)
+        return Columns(_frame(str(file), rows), str(file), decimal, delimiter)
 
 
 def check_size(file: Path) -> None:
@@ -115,27 +125,21 @@ def _with_quotes_closed(file: Path, rows: Iterable[Row], delimiter: str) -> Iter
         yield number, cells
 
 
-def _best(
-    readings: Mapping[str, Iterable[Row]], expected: Collection[str]
-) -> tuple[str, Iterable[Row]]:
-    """Of several readings of a file, the one with the best header, and its rows from there on."""
+def _from_header(every: Iterable[Row], expected: Collection[str]) -> Reading:
     wanted = set(map(folded, expected))
-    merits, remainders = {}, {}
-    for name, every in readings.items():
-        rows = (row for row in every if any(map(str.strip, row[1])))
-        top = list(islice(rows, HEADER_WITHIN))
-        widths = [sum(bool(cell.strip()) for cell in cells) for _, cells in top] or [0]
-        usual = median_low(widths)
-        # A title is narrower than the data. So, by one, is a header over a column of row names.
-        scores = [
-            (len(wanted.intersection(map(folded, cells))), width >= max(usual - 1, 2))
-            for (_, cells), width in zip(top, widths, strict=False)
-        ] or [(0, False)]
-        start = scores.index(max(scores))
-        merits[name] = (*scores[start], min(widths[start], usual))
-        remainders[name] = chain(top[start:], rows)
-    best = max(merits, key=merits.__getitem__)
-    return best, remainders[best]
+    rows = (row for row in every if any(map(str.strip, row[1])))
+    top = list(islice(rows, HEADER_WITHIN))
+    if not top:
+        return Reading((0, False, 0), [])
+    widths = [sum(bool(cell.strip()) for cell in cells) for _, cells in top]
+    usual = median_low(widths)
+    # A title is narrower than the data. So, by one, is a header over a column of row names.
+    scores = [
+        (len(wanted.intersection(map(folded, cells))), width >= max(usual - 1, 2))
+        for (_, cells), width in zip(top, widths, strict=True)
+    ]
+    start = scores.index(max(scores))
+    return Reading((*scores[start], min(widths[start], usual)), chain(top[start:], rows))
 
 
 def _frame(where: str, rows: Iterable[Row]) -> Any:
@@ -195,9 +199,16 @@ def _workbook(
         names = [page.title for page in book.worksheets]
         if sheet is not None and sheet not in names:
             raise InputError(f'{file} has no sheet "{sheet}". {did_you_mean(sheet, names)}')
-        name, found = _best({n: rows(book[n]) for n in ([sheet] if sheet else names)}, expected)
-        where = f'{file}, sheet "{name}"'
-        return Columns(_frame(where, found), where, decimal)
+        readings = {n: _from_header(rows(book[n]), expected) for n in ([sheet] if sheet else names)}
+        best = max(readings, key=lambda name: readings[name].merit)
+        for name, other in readings.items():
+            if name != best and other.merit[0] == readings[best].merit[0] > 0:
+                raise InputError(
+                    f'Sheets "{best}" and "{name}" of {file} both have the columns. '
+                    "Choose one with dataset.sheet, or put all rows on one."
+                )
+        where = f'{file}, sheet "{best}"'
+        return Columns(_frame(where, readings[best].rows), where, decimal)
 
 
 def _parquet(file: Path, decimal: Decimal | None) -> Columns:

@@ -132,6 +132,15 @@ def test_a_manifest_labels_files_and_is_part_of_the_cache_key(folder):
     assert Cache(1).data(dataset, 0).samples.contents[1] == "down"
 
 
+def test_a_manifest_finds_an_accent_in_either_spelling(tmp_path):
+    joined, apart = "\xe9", "e\N{COMBINING ACUTE ACCENT}"
+    for name in (f"{joined}1.png", f"{apart}2.png"):
+        save(tmp_path / name)
+    rows = f"file,style,content\n{apart}1.png,{apart},a\n{joined}2.png,{joined},b\n"
+    (tmp_path / "list.csv").write_text(rows, "utf-8")
+    assert load(tmp_path / "list.csv").styles.tolist() == [joined, joined]
+
+
 @pytest.mark.parametrize(
     ("second", "message"), [("gone.png", 'row 3 names "gone.png"'), ("01/a_1.png", "rows 2 and 3")]
 )

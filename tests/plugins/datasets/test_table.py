@@ -65,6 +65,7 @@ SAVED = {
     "headers": written(header=[" Speaker", "VOWEL ", "length", "pitch"]),
     "spaces": CLEAN.replace(",", " , "),
     "thousands": written(";", ",").replace("2280,5", "2.280,5").replace("1200", "1 200"),
+    "plus sign": CLEAN.replace("987", "+987"),
     "minus sign": CLEAN.replace("-1", "\N{MINUS SIGN}1"),
     "split accent": CLEAN.replace("é", "e\N{COMBINING ACUTE ACCENT}", 1),
 }
@@ -82,7 +83,8 @@ def test_windows_1252_needs_its_name(load):
 
 
 def test_parquet_keeps_a_named_index(load, tmp_path):
-    pd.DataFrame(ROWS, columns=HEADER).set_index("speaker").to_parquet(tmp_path / "t.parquet")
+    frame = pd.DataFrame(ROWS, columns=HEADER).astype({"vowel": "category"})
+    frame.set_index("speaker").to_parquet(tmp_path / "t.parquet")
     assert_clean(load(name="t.parquet"))
 
 
@@ -94,6 +96,15 @@ def test_a_workbook_is_searched_for_the_sheet_with_the_columns(load, tmp_path):
     assert_clean(load(name="t.xlsx"))
     with pytest.raises(InputError, match='sheet "About" has no column "speaker"'):
         load(name="t.xlsx", sheet="About")
+
+
+def test_one_of_two_sheets_of_data_is_not_taken_in_silence(load, tmp_path):
+    with pd.ExcelWriter(tmp_path / "t.xlsx") as book:
+        for name, rows in (("Old", ROWS[:2]), ("New", ROWS)):
+            pd.DataFrame(rows, columns=HEADER).to_excel(book, sheet_name=name, index=False)
+    with pytest.raises(InputError, match=r'"Old" and "New".*dataset\.sheet'):
+        load(name="t.xlsx")
+    assert_clean(load(name="t.xlsx", sheet="New"))
 
 
 def test_arff_declares_which_columns_are_labels(load):
@@ -115,6 +126,8 @@ FAULTS = {
     'row 3, column "pitch" holds "high"': CLEAN.replace("987.0", "high"),
     'row 3, column "pitch" holds "NA"': CLEAN.replace("987.0", "NA"),
     'row 3, column "pitch" holds "inf"': CLEAN.replace("987.0", "inf"),
+    'holds "1e999"': CLEAN.replace("987.0", "1e999"),
+    'holds "\uff19"': CLEAN.replace("987.0", "\uff19"),
     'row 4, column "pitch" is empty': "Title\n" + CLEAN.replace("987.0", ""),
     'holds "1200.0 Hz"': CLEAN.replace(".0\n", ".0 Hz\n"),
     'row 8, column "vowel" is empty': CLEAN + "Total,,1,2\n",
