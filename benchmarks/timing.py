@@ -1,7 +1,14 @@
 """What the benchmarks share: fair timing, and tables."""
 
+import os
+import subprocess
+import sys
+import tempfile
 import time
 import tracemalloc
+from pathlib import Path
+
+BIN = Path(sys.executable).parent
 
 
 def race(contenders, seconds=0.6, rounds=3):
@@ -42,3 +49,20 @@ def header(*cells):
     print()
     row(*cells)
     row(*["---"] * len(cells))
+
+
+def command(*words, cwd, **environment):
+    """The seconds and the peak resident megabytes of a whole command."""
+    variables = os.environ | {"MLFLOW_DISABLE_TELEMETRY": "true"} | environment
+    Path(cwd).mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryFile() as log:
+        start = time.perf_counter()
+        process = subprocess.Popen(
+            list(map(str, words)), cwd=cwd, env=variables, stdout=log, stderr=log
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds, process.returncode = time.perf_counter() - start, status
+        if status:
+            log.seek(0)
+            raise RuntimeError(f"{words} failed:\n{log.read().decode()[-2000:]}")
+    return seconds, usage.ru_maxrss / 1024

@@ -8,13 +8,10 @@ import tempfile
 from pathlib import Path
 
 from stylecontent import sweep
+from stylecontent.grid import quoted
 from stylecontent.planning import plan_lineup, plan_run
 
 COMMAND = [sys.executable, "-P", "-m", "stylecontent"]
-
-
-def quoted(key, path):
-    return f'{key}="{path}"'
 
 
 def run(*overrides, entry=None, outputs=None):

@@ -1,10 +1,12 @@
-"""Experiments on data shaped by two factors. These names are all that a plugin needs."""
+"""Experiments on data shaped by two factors. These names are the whole public surface."""
 
+from stylecontent.api import compare, fit, leaderboard, load, run
 from stylecontent.contracts import (
     Codec,
     Dataset,
     Decoder,
     Episode,
+    Form,
     Metric,
     Model,
     Outcome,
@@ -15,9 +17,10 @@ from stylecontent.contracts import (
 from stylecontent.downloads import Download, data_folder
 from stylecontent.errors import Incompatible, InputError, did_you_mean
 from stylecontent.progress import progress
-from stylecontent.registry import Registry, hookimpl
+from stylecontent.registry import Registry, hookimpl, register
 from stylecontent.samples import Array, Samples, Table, natural_key
 from stylecontent.settings import Bounds, Count, NonNegative, Positive, Rank, Share
+from stylecontent.spreadsheets import as_cell
 
 __all__ = [
     "Array",
@@ -28,6 +31,7 @@ __all__ = [
     "Decoder",
     "Download",
     "Episode",
+    "Form",
     "Incompatible",
     "InputError",
     "Metric",
@@ -43,9 +47,16 @@ __all__ = [
     "Share",
     "Table",
     "Task",
+    "as_cell",
+    "compare",
     "data_folder",
     "did_you_mean",
+    "fit",
     "hookimpl",
+    "leaderboard",
+    "load",
     "natural_key",
     "progress",
+    "register",
+    "run",
 ]

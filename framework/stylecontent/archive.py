@@ -5,6 +5,8 @@ Its arrays are stored under their path in the record, and the rest as JSON under
 """
 
 import json
+import zipfile
+import zlib
 from collections.abc import Callable, Mapping
 from dataclasses import fields, is_dataclass
 from pathlib import Path
@@ -15,6 +17,18 @@ import numpy as np
 from stylecontent.samples import Array
 
 TREE = "__record__"
+UNREADABLE = (
+    OSError,
+    EOFError,
+    LookupError,
+    TypeError,
+    ValueError,
+    MemoryError,
+    RecursionError,
+    zipfile.BadZipFile,
+    zlib.error,
+)
+"""What `load` raises on a file that is damaged, or is something else."""
 
 
 def class_name(cls: type) -> str:
@@ -55,8 +69,8 @@ def save(file: Path | IO[bytes], record: Any) -> None:
     np.savez(file, **arrays)
 
 
-def load(file: Path | IO[bytes], find_class: Callable[[str], type]) -> Any:
-    """Read a record. `find_class` decides which dataclasses the file may name."""
+def load(file: Path | IO[bytes], find_class: Callable[[str], type], key: str | None = None) -> Any:
+    """Read a record, or one `key` of it. `find_class` decides which dataclasses it may name."""
 
     def restore(node: Any) -> Any:
         match node:
@@ -78,4 +92,5 @@ def load(file: Path | IO[bytes], find_class: Callable[[str], type]) -> Any:
         return node
 
     with np.load(file, allow_pickle=False) as arrays:
-        return restore(json.loads(arrays[TREE].tobytes()))
+        tree = json.loads(arrays[TREE].tobytes())
+        return restore(tree if key is None else dict(tree["dict"])[key])

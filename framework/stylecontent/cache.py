@@ -2,7 +2,6 @@
 
 import json
 import os
-import zipfile
 from collections import OrderedDict
 from collections.abc import Callable
 from contextlib import suppress
@@ -100,7 +99,7 @@ class Cache:
         rng = np.random.default_rng([seed, 0])
         before = rng.bit_generator.state
         samples = dataset.load(rng)
-        _check(dataset, samples)
+        check_samples(samples, f'Dataset "{dataset.name}"')
         loaded = Loaded(
             samples, digest(replace(samples, notes=())), rng.bit_generator.state != before
         )
@@ -120,7 +119,7 @@ class Cache:
     def _read(self, key: str) -> Any:
         file = self.folder / f"{key}.npz"
         classes = {archive.class_name(cls): cls for cls in (Loaded, Samples)}
-        with suppress(OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile):
+        with suppress(*archive.UNREADABLE):
             if self.limit:
                 value = archive.load(file, classes.__getitem__)
                 os.utime(file)
@@ -152,10 +151,9 @@ def _code(plugin: type) -> list[Any]:
     return [provenance.core_digest(), provenance.code_digest(plugin), provenance.versions(plugin)]
 
 
-def _check(dataset: Dataset, samples: Samples) -> None:
-    where = f'Dataset "{dataset.name}"'
+def check_samples(samples: Samples, where: str) -> None:
     if not isinstance(samples, Samples):
-        raise InputError(f"{where} returned a {type(samples).__name__}. Return `Samples`.")
+        raise InputError(f"{where} gave a {type(samples).__name__}, where `Samples` are needed.")
     if not len(samples):
         raise InputError(f"{where} has no samples. Check its settings.")
     if samples.values.dtype.kind not in "biufO":

@@ -13,6 +13,11 @@ from stylecontent.samples import Array, Samples
 class Codecs:
     steps: tuple[Any, ...]
 
+    @property
+    def whole(self) -> Any:
+        """What a task is handed. A single codec is itself, with any methods of its own."""
+        return self.steps[0] if len(self.steps) == 1 else self
+
     def encode(self, samples: Samples) -> Samples:
         for codec in self.steps:
             samples = codec.encode(samples)

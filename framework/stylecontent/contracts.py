@@ -226,5 +226,33 @@ class Task(Plugin):
         """Rows of scores. An episode that tests several units yields a row for each."""
         yield Score.of(outcome.unit, metrics, outcome.answer, outcome.truth)
 
+    def training(self, data: Samples) -> Samples:
+        """What `stylecontent fit` learns from."""
+        return data
+
+    def apply(self, fitted: Any, codec: Any, samples: Samples) -> Samples:
+        """The answers for a user's new samples, which are not encoded and have style labels.
+
+        The result is those rows with more factors or annotations, or else new rows.
+        """
+        raise InputError(f'Task "{self.name}" only scores models: it has no `apply` method.')
+
     def draw(self, data: Samples, outcomes: Sequence[Outcome], folder: Path) -> None:
         """Write figures of the results into `folder`."""
+
+
+class Form(Protocol):
+    """A kind of file or folder that `stylecontent apply` reads, and writes its answers in.
+
+    `like` has no rows, but the shape, kind, roles and `meta` of the training data. `settings` are
+    those of the dataset that the pipeline was fitted to.
+    """
+
+    description: str
+
+    def suits(self, source: Path, like: Samples) -> bool: ...
+
+    def read(self, source: Path, like: Samples, settings: dict[str, Any]) -> Samples: ...
+
+    def write(self, result: Samples, source: Path, to: Path, settings: dict[str, Any]) -> None:
+        """Create the file or the folder `to`."""

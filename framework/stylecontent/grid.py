@@ -9,7 +9,7 @@ from typing import Any
 
 from hydra.core.config_loader import ConfigLoader
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Override, RangeSweep, ValueType
+from hydra.core.override_parser.types import Override, Quote, QuotedString, RangeSweep, ValueType
 from hydra.errors import HydraException
 
 from stylecontent.errors import InputError
@@ -42,7 +42,7 @@ def respell(line: str) -> str:
 class Grid:
     """Every combination of some overrides' values. A later override replaces one of its key."""
 
-    def __init__(self, lines: Iterable[str], loader: ConfigLoader) -> None:
+    def __init__(self, lines: Iterable[str], loader: ConfigLoader | None = None) -> None:
         parser = OverridesParser.create(loader)
         axes = {}
         for line in lines:
@@ -77,6 +77,24 @@ class Grid:
 
     def __iter__(self) -> Iterator[tuple[Assignment, ...]]:
         return product(*map(_values, self.axes))
+
+
+def quoted(key: str, value: object) -> str:
+    """An override whose value is taken as text, whatever characters it has."""
+    text = re.sub(r"(\\*)\$\{", r"\1\1\\${", str(value))
+    return f"{key}={QuotedString(text, Quote.double).with_quotes()}"
+
+
+def by_section(lines: Iterable[str], sections: Collection[str]) -> dict[str, dict[str, Any]]:
+    """Overrides such as task.metric=iou, for a config that is already composed."""
+    grid, found = Grid(lines), dict[str, dict[str, Any]]()
+    for axis in grid.axes:
+        section, _, name = axis.key_or_group.partition(".")
+        if section not in sections or not name or axis.is_sweep_override():
+            allowed = " and ".join(f"{section}.*" for section in sections)
+            raise InputError(f"{axis.input_line} cannot be set here. Give one value to {allowed}.")
+        found.setdefault(section, {})[name] = axis.value()
+    return found
 
 
 def _length(axis: Override) -> int:

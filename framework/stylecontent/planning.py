@@ -60,6 +60,17 @@ def options_in(config: Config) -> Options:
     return Options.build({key: config[key] for key in settings.hints(Options) if key in config})
 
 
+def single_config(overrides: Sequence[str]) -> Config:
+    """The config of overrides that describe one job."""
+    with composer() as hydra:
+        grid = Grid(overrides, hydra.loader)
+        for axis in grid.swept:
+            raise InputError(
+                f"{axis.input_line} is a sweep. Give one value, or list them under select."
+            )
+        return hydra.config(grid.fixed)
+
+
 def plan_run(overrides: Sequence[str], multirun: bool) -> Plan:
     """The jobs of `stylecontent run`."""
     with composer() as hydra:

@@ -12,13 +12,14 @@ from functools import cache
 from importlib.metadata import entry_points
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, TypeVar
 
 import pluggy
 
-from stylecontent.contracts import Dataset, Metric, Model, Plugin, Representation, Task
+from stylecontent.contracts import Dataset, Form, Metric, Model, Plugin, Representation, Task
 from stylecontent.downloads import Download
 from stylecontent.errors import InputError, did_you_mean
+from stylecontent.saved import Saved
 
 KINDS: dict[str, type[Plugin]] = {
     "dataset": Dataset,
@@ -26,6 +27,8 @@ KINDS: dict[str, type[Plugin]] = {
     "model": Model,
     "task": Task,
 }
+
+P = TypeVar("P", bound=Plugin)
 
 hookspec = pluggy.HookspecMarker("stylecontent")
 hookimpl = pluggy.HookimplMarker("stylecontent")
@@ -45,6 +48,7 @@ class Registry:
         self.metrics: dict[str, list[Metric]] = defaultdict(list)
         self.config_folders: list[Path] = []
         self.downloads: dict[str, Download] = {}
+        self.forms: list[Form] = []
         self.problems: list[str] = []
         self._owner = "this program"
 
@@ -67,6 +71,10 @@ class Registry:
     def add_configs(self, folder: Path) -> None:
         """Search a folder laid out like `conf/` for experiments and presets."""
         self.config_folders.append(folder)
+
+    def add_form(self, form: Form) -> None:
+        """Let `stylecontent apply` read and write one more kind of file. Later forms come first."""
+        self.forms.append(form)
 
     def add_download(self, download: Download) -> None:
         """Offer a data set to `stylecontent data`."""
@@ -104,8 +112,11 @@ class Registry:
         return {name: next(iter(owners)) for name, owners in named if len(owners) == 1}
 
     def discover(self) -> None:
-        """Load what is installed, then the single files."""
-        for entry in entry_points(group="stylecontent"):
+        """Load the core's own dataset, what is installed, and then the single files."""
+        with self._loading("stylecontent", "saved"):
+            self.add(Saved)
+        entries = entry_points(group="stylecontent")
+        for entry in sorted(entries, key=lambda entry: (entry.name != "builtin", entry.name)):
             owner = entry.dist.name if entry.dist else entry.name
             with self._loading(owner, entry.value):
                 self._register(entry.load())
@@ -155,3 +166,9 @@ def installed() -> Registry:
     registry = Registry()
     registry.discover()
     return registry
+
+
+def register(plugin: type[P]) -> type[P]:
+    """Make a plugin class that is defined in a notebook or a script available. Also a decorator."""
+    installed().add(plugin)
+    return plugin

@@ -30,7 +30,7 @@ class Fit:
 
     @property
     def codec(self) -> Any:
-        return self.codecs.steps[0] if len(self.codecs.steps) == 1 else self.codecs
+        return self.codecs.whole
 
 
 @dataclass
@@ -57,7 +57,7 @@ def unit_means(scores: Iterable[Score]) -> dict[str, float]:
 
 
 class Runner:
-    def __init__(self, setup: Setup, loaded: Loaded, cache: Cache) -> None:
+    def __init__(self, setup: Setup, loaded: Loaded, cache: Cache | None) -> None:
         self.setup, self.cache, self.data_digest = setup, cache, loaded.digest
         self.data = setup.cast(loaded.samples)
         self.metrics = setup.metrics(self.data)
@@ -65,7 +65,7 @@ class Runner:
     def evaluate(self, figures: Path | None = None) -> Evaluation:
         """Meet every episode. Figures are drawn into the folder `figures`, if one is given."""
         task, result = self.setup.task, Evaluation()
-        if not (first := self.setup.representation.steps[0]).select:
+        if self.cache and not (first := self.setup.representation.steps[0]).select:
             # Codes that all episodes share, and that may be cached, are no part of a fit's time.
             self.cache.codec(first, self.data, self.data_digest)
         episodes = progress(task.episodes(self.data, self.setup.rng(SPLIT)), "Episodes")
@@ -99,7 +99,9 @@ class Runner:
 
     def _fit(self, setup: Setup, train: Samples, choice: dict[str, Any]) -> Fit:
         chain = setup.representation
-        known = self.cache.codec(chain.steps[0], self.data, self.data_digest)
+        known = (
+            self.cache.codec(chain.steps[0], self.data, self.data_digest) if self.cache else None
+        )
         codecs, codes = chain.fit(train, known)
         return Fit(setup, codecs, setup.model.fit(codes, setup.rng(FIT)), choice)
 

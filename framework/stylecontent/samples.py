@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any, Self
@@ -67,6 +67,54 @@ class Samples:
                     "Give it one entry for each row."
                 )
         vars(self).update(values=values, factors=factors, annotations=annotations)
+
+    @classmethod
+    def from_frame(
+        cls,
+        frame: Any,
+        style: str = "style",
+        content: str = "content",
+        features: Sequence[str] | None = None,
+    ) -> Self:
+        """From a pandas DataFrame. By default its columns of floats are the features.
+
+        Every other column is a factor. `content` may be absent, for samples yet to be labelled.
+        """
+        frame = frame.rename(columns=str)
+        if features is None:
+            numeric = frame.drop(columns=[style, content], errors="ignore").select_dtypes("number")
+            if unsure := list(numeric.select_dtypes("integer")):
+                raise InputError(
+                    f"Columns of whole numbers may be features or labels: {', '.join(unsure[:9])}. "
+                    "List the features with features=[...]."
+                )
+            features = list(numeric)
+        for name in features:
+            if name not in frame:
+                raise InputError(f'There is no column "{name}". {did_you_mean(name, frame)}')
+        for name in {style, content} & set(frame):
+            if frame[name].isna().any():
+                row = frame.index[frame[name].isna()][0]
+                raise InputError(
+                    f'Row {row} has no label in column "{name}". Fill it in, or drop it.'
+                )
+        if not len(features):
+            raise InputError("The frame has no column of numbers. List some with features=[...].")
+        values = frame[list(features)].to_numpy(float, copy=True)
+        factors = {name: frame[name].to_numpy() for name in frame if name not in features}
+        return cls(values, factors, style=style, content=content, meta={"features": list(features)})
+
+    def to_frame(self) -> Any:
+        """As a pandas DataFrame: factors, annotations that are single numbers, then features."""
+        import pandas as pd
+
+        numbers = {name: rows for name, rows in self.annotations.items() if rows.ndim == 1}
+        features = pd.DataFrame(self.vectors, columns=self.meta.get("features"))
+        return pd.concat([pd.DataFrame({**self.factors, **numbers}), features], axis="columns")
+
+    def __repr__(self) -> str:
+        factors = ", ".join(f"{len(self.levels(name))} x {name}" for name in self.factors)
+        return f"Samples({len(self)} rows of {self.kind} {self.shape}; {factors})"
 
     def __len__(self) -> int:
         return len(self.values)

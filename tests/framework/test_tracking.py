@@ -1,12 +1,15 @@
 import json
 import shutil
+import sqlite3
 import subprocess
 import sys
 import time
 import urllib.request
 from pathlib import Path
 
-from helpers import COMMAND, cli, quoted, records
+from helpers import COMMAND, cli, records
+from stylecontent.grid import quoted
+from stylecontent.tracking import store
 from stylecontent.tracking.client import Client, safe_key
 
 
@@ -77,15 +80,16 @@ def test_a_team_server_that_is_down_comes_up_and_goes_down(
 
 
 def test_a_store_is_read_past_its_first_thousand_runs(sweep):
-    sweep("model.value=1")
-    (record,) = records("outputs")
-    client = Client("sqlite:///many.db")
-    experiment = client.mlflow.create_experiment("many")
-    for index in range(1005):
-        tags = client._tags(record | {"id": str(index)})
-        run = client.mlflow.create_run(experiment, tags=tags)
-        client.mlflow.set_terminated(run.info.run_id)
-    assert len({found["id"] for found in client.records()}) == 1005
+    sweep("model.value=1", "tracking=true")
+    with sqlite3.connect("outputs/mlflow.db") as connection:
+        for table in ("runs", "tags"):
+            connection.execute(f"CREATE TEMP TABLE copy AS SELECT * FROM {table}")
+            for index in range(1004):
+                connection.execute("UPDATE copy SET run_uuid = ?", (f"{index:032}",))
+                connection.execute(f"INSERT INTO {table} SELECT * FROM copy")
+            connection.execute("DROP TABLE copy")
+    found = list(Client(store.uri(Path("outputs/mlflow.db").absolute())).records())
+    assert [record["id"] for record in found] == [records("outputs")[0]["id"]] * 1005
 
 
 def test_keys_are_made_safe_and_stay_distinct():

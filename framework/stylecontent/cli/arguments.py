@@ -55,7 +55,33 @@ def parser() -> argparse.ArgumentParser:
 
     reproduce = command("reproduce", "reproduce:reproduce", "Run a record again; say what drifted")
     reading(reproduce).add_argument("run", metavar="RUN", help="a folder, an id or its prefix")
-    reproduce.add_argument("overrides", nargs="*", metavar="KEY=VALUE", help="dataset.path=, if it moved")
+    reproduce.add_argument(
+        "overrides", nargs="*", metavar="KEY=VALUE", help="dataset.path=, if it moved"
+    )
+
+    def writing(sub: argparse.ArgumentParser, what: str) -> argparse.ArgumentParser:
+        sub.add_argument("--to", type=Path, required=True, metavar=what)
+        sub.add_argument("--overwrite", action="store_true", help="replace what is there")
+        return sub
+
+    writing(
+        composing(command("fit", "pipelines:fit", "Fit to all the data, and save the pipeline")),
+        "FILE",
+    )
+    apply = writing(
+        command("apply", "pipelines:apply", "Use a saved pipeline on new input"), "PATH"
+    )
+    apply.add_argument("file", type=Path, metavar="FILE", help="what `fit` wrote")
+    apply.add_argument("input", type=Path, metavar="INPUT", help="a file or a folder")
+    apply.add_argument("overrides", nargs="*", metavar="KEY=VALUE", help="dataset.* and task.*")
+
+    plugin = command("plugin", "", "Start a plugin package, or test a plugin")
+    actions = plugin.add_subparsers(required=True, metavar="ACTION")
+    for action, summary in (("new", "Write an installable package"), ("check", "Test a plugin")):
+        sub = actions.add_parser(action, help=summary, description=summary)
+        sub.set_defaults(handler=f"stylecontent.cli.plugin:{action}")
+        sub.add_argument("name", metavar="NAME")
+    sub.add_argument("overrides", nargs="*", metavar="KEY=VALUE", help="a setup in which it works")
 
     listing = command("list", "listing:show", "Show plugins and experiments, or one's parameters")
     listing.add_argument("name", nargs="?", metavar="NAME")

@@ -4,13 +4,11 @@ import math
 import tempfile
 from argparse import Namespace
 from pathlib import Path
-from typing import Any
-
-from omegaconf import OmegaConf
 
 from stylecontent import records, sweep
 from stylecontent.cache import Cache, cache_folder
 from stylecontent.errors import InputError
+from stylecontent.grid import by_section
 from stylecontent.options import Options
 from stylecontent.planning import Plan
 from stylecontent.records import Outputs, Record
@@ -38,12 +36,7 @@ def locate(run: str, outputs: Outputs) -> Path:
 def run_again(record: Record, overrides: list[str]) -> Record:
     """Compute a record's config afresh, with no cache, and leave nothing behind."""
     config = record["config"]
-    for line in overrides:
-        (section, _, name), value = line.partition("=")[0].partition("."), line.partition("=")[2]
-        if not isinstance(config.get(section), dict) or not value:
-            raise InputError(f"{line} sets nothing in the record. Write it as dataset.path=FOLDER.")
-        parsed: Any = OmegaConf.to_container(OmegaConf.from_dotlist([f"value={value}"]))
-        config[section][name] = parsed["value"]
+    config["dataset"] |= by_section(overrides, ["dataset"]).get("dataset", {})
     cache_folder().mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=cache_folder()) as scratch:
         plan = Plan(Options(outputs=Path(scratch), tracking=False, figures=False), Cache(0))

@@ -1,9 +1,12 @@
 """Copying records to MLflow. Only `tracking.client` imports it, and never in a worker."""
 
+import os
+import signal
 import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 
 from stylecontent.records import Outputs
 from stylecontent.tracking.ledger import Ledger
@@ -16,7 +19,9 @@ def beside(outputs: Outputs, more_to_come: bool) -> Iterator[None]:
         yield
         return
     command = [sys.executable, "-P", "-m", "stylecontent.tracking.writer", str(outputs.root)]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0) as writer:
+    # We hear Ctrl-C and stop the writer, which must not print a traceback of its own.
+    deaf = partial(signal.signal, signal.SIGINT, signal.SIG_IGN) if os.name == "posix" else None
+    with subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0, preexec_fn=deaf) as writer:
         assert writer.stdin is not None
         try:
             yield

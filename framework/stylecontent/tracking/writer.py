@@ -1,7 +1,6 @@
 """The one process that writes to MLflow. It follows a sweep, and sends records as they appear."""
 
 import os
-import signal
 import sys
 import threading
 from pathlib import Path
@@ -84,7 +83,6 @@ def follow(outputs: Outputs) -> None:
         os.read(0, 16)
         os._exit(1)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=listen, daemon=True).start()
     writer = Writer(outputs)
     try:

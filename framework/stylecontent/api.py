@@ -1,0 +1,103 @@
+"""The commands, as functions. They take the command line's overrides, as strings.
+
+None of them changes the working directory, logging, or the caller's Hydra or MLflow state.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from stylecontent.samples import Samples
+
+if TYPE_CHECKING:
+    from stylecontent.pipeline import Pipeline
+    from stylecontent.planning import Plan
+
+
+def fit(*overrides: str, data: Samples | None = None) -> "Pipeline":
+    """Fit a pipeline to all of `data`, or of the dataset that the overrides name."""
+    from stylecontent.cache import Cache, Loaded, check_samples
+    from stylecontent.pipeline import Pipeline
+    from stylecontent.planning import options_in, single_config
+    from stylecontent.progress import say
+    from stylecontent.setup import Setup
+
+    in_memory = [] if data is None else ["dataset=saved", "dataset.path=/"]
+    config = single_config([*overrides, *in_memory])
+    setup = Setup.from_config(config)
+    if data is not None:
+        check_samples(data, "The data")
+        return Pipeline.fit(setup, Loaded(data, "", generated=False))
+    loaded = Cache(options_in(config).cache_gb).data(setup.dataset, setup.seed)
+    for note in loaded.samples.notes:
+        say(note)
+    return Pipeline.fit(setup, loaded)
+
+
+def load(path: str | Path) -> "Pipeline":
+    """Read a pipeline that `Pipeline.save` or `stylecontent fit` wrote."""
+    from stylecontent import pipeline
+
+    return pipeline.load(path)
+
+
+def run(*overrides: str, data: Samples | None = None) -> list[dict[str, Any]]:
+    """Run an experiment, or a sweep, and return each job's record. Failures are records too."""
+    from stylecontent.planning import plan_run
+    from stylecontent.records import Outputs
+
+    plan = plan_run(_with_data(overrides, data), multirun=True)
+    _execute(plan, ["run", "-m", *overrides])
+    found = map(Outputs(plan.options.outputs).find, plan.jobs)
+    return [record for record in found if record]
+
+
+def compare(*overrides: str, data: Samples | None = None, only: Sequence[str] = ()) -> Any:
+    """Run a lineup, and return its leaderboard as a pandas DataFrame."""
+    from stylecontent.planning import plan_lineup
+
+    plan = plan_lineup(_with_data(overrides, data), only)
+    _execute(plan, ["compare", *overrides])
+    frame = leaderboard(plan.options.outputs)
+    ours = frame["board"].isin({job.board for job in plan.jobs.values()})
+    return frame[ours].dropna(axis="columns", how="all").reset_index(drop=True)
+
+
+def leaderboard(
+    *outputs: str | Path, experiment: str | None = None, metric: str | None = None
+) -> Any:
+    """The boards of folders or MLflow servers as a pandas DataFrame, with the CSV format's rows."""
+    import pandas as pd
+
+    from stylecontent.boards import ranking, tables
+    from stylecontent.progress import say
+
+    result = ranking.build(outputs or ["outputs"], experiment, metric)
+    for problem in result.problems:
+        say(problem)
+    return pd.DataFrame(tables.as_rows(result))
+
+
+def _with_data(overrides: Sequence[str], data: Samples | None) -> list[str]:
+    if data is None:
+        return list(overrides)
+    from stylecontent import saved
+    from stylecontent.cache import check_samples
+    from stylecontent.grid import quoted
+    from stylecontent.planning import options_in, single_config
+
+    check_samples(data, "The data")
+    where = [line for line in overrides if line.lstrip("+").startswith(("outputs=", "experiment="))]
+    file = saved.keep(data, options_in(single_config(where)).outputs / "data")
+    return [*overrides, "dataset=saved", quoted("dataset.path", file)]
+
+
+def _execute(plan: "Plan", words: list[str]) -> None:
+    from stylecontent import stock_hydra, sweep
+    from stylecontent.errors import InputError
+
+    if stock_hydra.is_needed(plan) or plan.options.dry_run:
+        raise InputError(
+            "Dry runs, and Hydra's other launchers and sweepers, need the command line."
+        )
+    sweep.execute(plan, sweep.worker_for(plan, words))

@@ -1,0 +1,30 @@
+"""`fit` and `apply`."""
+
+from argparse import Namespace
+
+from stylecontent import api, pipeline
+from stylecontent.cli.running import prepare
+from stylecontent.grid import by_section
+from stylecontent.progress import say
+from stylecontent.registry import installed
+
+
+def fit(arguments: Namespace) -> int:
+    prepare(arguments)
+    pipeline.refuse_to_overwrite(arguments.to, arguments.overwrite)
+    fitted = api.fit(*arguments.overrides)
+    fitted.save(arguments.to, arguments.overwrite)
+    for name, value in fitted.selected.items():
+        print(f"Selected {name}={value}")
+    print(f"Saved {fitted} to {arguments.to}")
+    return 0
+
+
+def apply(arguments: Namespace) -> int:
+    for problem in installed().problems:
+        say(problem)
+    overrides = by_section(arguments.overrides, ("dataset", "task"))
+    fitted = pipeline.load(arguments.file)
+    fitted.apply_to_files(arguments.input, arguments.to, arguments.overwrite, overrides)
+    print(f"Wrote {arguments.to}")
+    return 0
