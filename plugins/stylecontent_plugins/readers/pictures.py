@@ -41,14 +41,14 @@ class ImageReader:
                 planes = [_cropped(plane, box) for plane in planes]
             if self.size:
                 planes = [p.resize(self.size[::-1], Image.Resampling.BILINEAR) for p in planes]
-            values: Array = np.stack(planes, axis=-1, dtype=float) / white
+            values = np.stack(planes, axis=-1, dtype=float) / white
         if not (values.min() >= -1e-6 and values.max() <= 1 + 1e-6):
             raise InputError(
                 f"{file} has values from {values.min() * white:g} to {values.max() * white:g}, "
                 f"outside 0..{white}. Save it with 8 or 16 bits, or use dataset=arrays."
             )
-        values = np.clip(1 - values if self.ink else values, 0, 1)
-        return values if self.colour else values[..., 0]
+        clipped: Array = np.clip(1 - values if self.ink else values, 0, 1)
+        return clipped if self.colour else clipped[..., 0]
 
     def read_all(self, files: Sequence[Path], boxes: Sequence[Box] | None = None) -> Array:
         """A stack of images, which must be of one size."""
