@@ -3,12 +3,13 @@
 defaults:
   - override /dataset: fonts
   - override /task: extrapolation
-  - override /representation: coulomb
-  - override /model: regularized
+  - override /representation: pixel
+  - override /model: aligned
 
 lineup:
   best: []
   paper: [representation=coulomb, model=regularized_paper]
+  selected: [representation=coulomb, model=regularized]
   paper_on_pixels: [representation=pixel, model=regularized_paper]
   nearest: [representation=pixel, model=nearest]
   mean: [representation=pixel, model=mean]

@@ -5,7 +5,7 @@ from numba import njit
 
 from stylecontent_plugins.algorithms import Array
 
-compiled = njit(cache=True, nogil=True, error_model="numpy", fastmath=True)
+# The neighbours, down and across, from which a 5x5 chamfer reaches a pixel. It errs by under 3%.
 STEPS = np.array([(0, 1), (1, 0), (1, 1), (1, -1), (1, 2), (1, -2), (2, 1), (2, -1)])
 BATCH = 24  # Images that go through the sweep side by side.
 
@@ -30,12 +30,6 @@ def decode(distances: Array) -> Array:
     return np.asarray(np.clip(distances + 0.5, 0, 1))
 
 
-def soften(distances: Array, reach: float) -> Array:
-    """Distances that are true near the outline, and level off at `reach` beyond its pixels."""
-    near = np.clip(distances, -0.5, 0.5)
-    return np.asarray(near + reach * np.tanh((distances - near) / reach))
-
-
 def _to_ink(stack: Array) -> Array:
     """How far each pixel is from ink, by a chamfer transform down the frame and up again."""
     _, height, width = stack.shape
@@ -47,7 +41,7 @@ def _to_ink(stack: Array) -> Array:
     return padded[2:-2, 2:-2].transpose(2, 0, 1)
 
 
-@compiled
+@njit(cache=True, nogil=True, fastmath=True)
 def _sweep(field: Array, steps: Array) -> None:
     height, width, count = field.shape
     for sign in (1, -1):

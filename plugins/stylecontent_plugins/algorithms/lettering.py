@@ -3,20 +3,25 @@
 Throughout, the first n of the letters are those that the new font shows, and the rest are wanted.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Self
 
 import numpy as np
 
 from stylecontent_plugins.algorithms import Array, distances, restyling, retouching
-from stylecontent_plugins.algorithms.resampling import F, displace
+from stylecontent_plugins.algorithms.resampling import F, blur, displace
+from stylecontent_plugins.algorithms.restyling import soften
 from stylecontent_plugins.algorithms.threads import thread_map
 
 PROBES = 6  # The observed glyphs by which fonts are shortlisted.
 BATCH = 96  # The glyphs that are aligned at a time, which then stay in the processor's cache.
-REACH, LOADING, RIDGE, ROUNDS = 0.8, 0.1, 0.2, 2
-LOCAL, BLENDED, CONSENSUS = 1.0, 12, 0.5
+BLENDED = 12  # The heaviest candidates, which alone are given flows.
+REACH = 0.8  # Outlines are blended as distances that level off within so many units.
+LOADING = 0.1  # The ridge on the weights of candidates, as a share of each one's own error.
+RIDGE = 0.1  # The ridge on what is carried from letter to letter.
+ITALIC, DOUBT = 0.2, 0.6  # A font whose slant is this far off has so much more loading.
+STIFFNESS = 2  # The predicted flow is smoothed over so many units, so that stems stay straight.
 
 
 def extrapolate(
@@ -33,14 +38,16 @@ def extrapolate(
     letters = np.ix_(chosen, np.concatenate([shown, wanted]))
     originals = distances.encode(fonts[letters])
 
-    def align(batch: Array) -> Array:
+    def align(batch: Array) -> tuple[Array, Array]:
         parameters, _ = restyling.fit_styles(originals[batch, : len(shown)], target, steps=4)
-        return restyling.restyle(originals[batch], parameters)
+        return restyling.restyle(originals[batch], parameters), parameters[:, restyling.SLANT]
 
-    aligned = thread_map(align, _batches(len(chosen), len(shown)))
+    aligned, slants = zip(*thread_map(align, _batches(len(chosen), len(shown))), strict=True)
     # The originals stay in the running: resampling costs a close relative some of its detail.
     candidates = np.concatenate([*aligned, originals])
-    return merge(candidates, np.tile(present[letters], (2, 1)), target)
+    # An italic that is set upright may match the capitals, but its a and its f are not roman.
+    loadings = np.tile(LOADING + DOUBT * np.minimum((np.concatenate(slants) / ITALIC) ** 2, 1), 2)
+    return merge(candidates, np.tile(present[letters], (2, 1)), loadings, target)
 
 
 def shortlist(
@@ -74,16 +81,22 @@ class Regression:
     """(letters, n): how much of what the blend misses in each shown letter is added to each."""
 
     @classmethod
-    def fit(cls, candidates: Array, present: Array, target: Array, kernel: Array) -> Self:
-        """Each letter's weights minimise the error on the shown letters that resemble it."""
+    def fit(
+        cls, candidates: Array, present: Array, loadings: Array, target: Array, kernel: Array
+    ) -> Self:
+        """Each letter's weights minimise the error on the shown letters that resemble it.
+
+        w is proportional to (G + diag(`loadings` G))^-1 1, where G is the Gram matrix of the
+        candidates' errors, summed over the shown letters with the weights in `kernel`.
+        """
         n, identity = len(target), np.eye(len(candidates))
         errors = (candidates[:, :n] - target).reshape(len(candidates), n, -1).swapaxes(0, 1)
         grams = (errors @ errors.mT).astype(float)
         # A glyph that is absent holds the mean of the rest, whose small error it has not earned.
         worst = grams.diagonal(axis1=1, axis2=2).max(axis=1)
         grams += identity * (worst * ~present[:, :n]).T[:, None]
-        grams = np.tensordot(kernel**LOCAL, grams, 1)
-        grams += identity * (LOADING * grams + 1e-9)
+        grams = np.tensordot(kernel, grams, 1)
+        grams += identity * (loadings * grams + 1e-9)
         usable = present.T
         grams = np.where(usable[:, None] & usable[..., None], grams, identity)
         weights = np.linalg.solve(grams, usable[..., None].astype(float))[..., 0]
@@ -91,51 +104,70 @@ class Regression:
         carry = np.linalg.solve(kernel[:n] + RIDGE * np.eye(n), kernel.T).T
         return cls(weights.astype(F), carry.astype(F))
 
+    def heeding(self, dissent: Array) -> Self:
+        """With no negative weight, and little for a candidate of another design than the template.
+
+        `dissent` (letters, candidates) is each one's squared difference from the template.
+        """
+        typical = np.median(dissent[: self.carry.shape[1]]) + 1e-9
+        weights = np.maximum(self.weights, 0) * np.exp(-np.minimum(dissent / typical, 30))
+        weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-30)
+        return replace(self, weights=weights.astype(F))
+
     def predict(self, candidates: Array, target: Array) -> Array:
         """From `candidates` (candidates, letters, ...) and `target` (n, ...), (letters, ...)."""
         blend = np.einsum("lc,cl...->l...", self.weights, candidates)
         return np.asarray(blend + np.tensordot(self.carry, target - blend[: len(target)], 1))
 
 
-def merge(candidates: Array, present: Array, target: Array) -> Array:
+def merge(candidates: Array, present: Array, loadings: Array, target: Array) -> Array:
     """One clean image of each wanted letter, from `candidates` (candidates, letters, h, w).
 
     Glyphs that do not coincide blend into ghosts. So each is split into a flow onto its letter's
     template and the outline that it has there, and the two are predicted apart.
     """
-    n, scale = len(target), restyling.unit(target)
-
-    def soft(glyphs: Array) -> Array:
-        return scale * distances.soften(glyphs / scale, REACH)
-
-    def log_ink(glyphs: Array) -> Array:
-        return np.asarray(np.log1p(distances.decode(glyphs).sum(axis=(-2, -1))))
-
-    has = present[..., None, None]
+    n, has = len(target), present[..., None, None]
     means = np.sum(candidates * has, axis=0) / np.maximum(has.sum(axis=0), 1).astype(F)
     candidates = np.where(has, candidates, means)
-    outlines = soft(candidates)
+    outlines, goal = soften(candidates, REACH), soften(target, REACH)
     kernel = _likeness(outlines.mean(axis=0), n)
-    weights = Regression.fit(outlines, present, soft(target), kernel).weights[n:]
+    weights = Regression.fit(outlines, present, loadings, goal, kernel).weights[n:]
     kept = np.union1d(np.argsort(-np.abs(weights).sum(axis=0))[:BLENDED], weights.argmax(axis=1))
     candidates, outlines, present = candidates[kept], outlines[kept], present[kept]
-    placing = Regression.fit(outlines, present, soft(target), kernel)
+    loadings = loadings[kept]
+    placing = Regression.fit(outlines, present, loadings, goal, kernel)
 
-    # A real glyph is the first template: a blend of two designs of Q has two tails, or none.
-    gaps = _gaps(outlines.swapaxes(0, 1))
-    spread = np.einsum("lab,lb->la", gaps, np.maximum(placing.weights, 0))
+    # The template is a real glyph, the medoid: a blend of two designs of Q has two tails, or none.
+    spread = np.einsum("lab,lb->la", _gaps(outlines.swapaxes(0, 1)), np.maximum(placing.weights, 0))
     medoids = np.where(present.T, spread, np.inf).argmin(axis=1)
-    glyphs = models = candidates[medoids, np.arange(len(medoids))]
-    for _ in range(ROUNDS):
-        flows = np.stack(thread_map(partial(restyling.flow, templates=glyphs), candidates), axis=1)
-        own_flows = restyling.flow(target, glyphs[:n])
-        settled, own = soft(displace(candidates, *flows)), soft(displace(target, *own_flows))
-        outline = Regression.fit(settled, present, own, kernel).predict(settled, own)
-        glyphs = displace(outline, *map(placing.predict, -flows, -own_flows))
+    templates = candidates[medoids, np.arange(len(medoids))]
+    flows = np.stack(thread_map(partial(restyling.flow, templates=templates), candidates), axis=1)
+    own_flow = restyling.flow(target, templates[:n])
+    outlines = soften(displace(candidates, *flows), REACH)
+    goal = soften(displace(target, *own_flow), REACH)
+    dissent = np.sum((outlines - soften(templates, REACH)) ** 2, axis=(2, 3)).T
+    outline = (
+        Regression.fit(outlines, present, loadings, goal, kernel)
+        .heeding(dissent)
+        .predict(outlines, goal)
+    )
+    back = -np.stack(list(map(placing.predict, flows, own_flow)))
+    glyphs = displace(outline, *_stiffen(back, outline))[n:]
 
-    ink = np.expm1(placing.predict(log_ink(candidates), log_ink(target)))
-    glyphs = retouching.borrow_details(retouching.match_ink(glyphs[n:], ink[n:]), target)
-    return retouching.wipe_specks(distances.decode(glyphs), distances.decode(models[n:]))
+    ink = np.expm1(placing.predict(_log_ink(candidates), _log_ink(target)))[n:]
+    glyphs = retouching.borrow_details(retouching.match_ink(glyphs, ink), target)
+    return retouching.wipe_specks(distances.decode(glyphs), distances.decode(templates[n:]))
+
+
+def _stiffen(flow: Array, outline: Array) -> Array:
+    """`flow` (2, letters, h, w), smoothed along the outline, the only place where it is known."""
+    scale = restyling.unit(outline)
+    near = np.exp(-6 * np.abs(outline) / scale) + F(1e-4)
+    return np.asarray(blur(flow * near, STIFFNESS * scale) / blur(near, STIFFNESS * scale))
+
+
+def _log_ink(glyphs: Array) -> Array:
+    return np.asarray(np.log1p(distances.decode(glyphs).sum(axis=(-2, -1))))
 
 
 def _gaps(images: Array) -> Array:

@@ -15,12 +15,21 @@ WIDTH, SLANT, ACROSS, HEIGHT, DOWN, STEMS, BARS = range(7)
 # The spread of each parameter between fonts, and between the glyphs of one font.
 FONT_SPREAD = np.array([0.2, 0.2, 2.0, 0.1, 1.0, 1.0, 1.0])
 GLYPH_SPREAD = np.array([0.1, 0.015, 1.4, 0.007, 0.07, 0.07, 0.07])
-WINDOW, DAMPING, FLOW_STEPS = 1.6, 0.02, 3
+FLOW_STEPS = 3
+WINDOW = 1.6  # The flow is taken to be uniform over a Gaussian this wide.
+DAMPING = 0.02  # Holds the flow still along a straight edge, and where there is none.
 
 
 def unit(glyphs: Array) -> float:
     """The length of a unit, in the pixels of `glyphs`."""
     return float(np.sqrt(glyphs.shape[-2] * glyphs.shape[-1]) / COARSE)
+
+
+def soften(glyphs: Array, reach: float) -> Array:
+    """Distances that are true on and next to the outline, and level off `reach` units beyond."""
+    scale = unit(glyphs)
+    near = np.clip(glyphs, -max(scale, 1) / 2, max(scale, 1) / 2)
+    return np.asarray(near + reach * scale * np.tanh((glyphs - near) / (reach * scale)))
 
 
 def fit_styles(fonts: Array, target: Array, steps: int) -> tuple[Array, Array]:

@@ -5,11 +5,13 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import ndimage
 
 from stylecontent_plugins.algorithms import Array, distances
-from stylecontent_plugins.algorithms.restyling import unit
+from stylecontent_plugins.algorithms.restyling import soften, unit
 
 RADIUS = 3  # Of a patch, in units.
 ROWS = 1  # A patch may come from this many units above or below.
-SHARPNESS, DOUBT, OWN_SAY = 0.05, 1.0, 1.0
+BANDWIDTH = 0.05  # Patches whose squared errors are this close to the best one's are averaged.
+DOUBT = 0.25  # A match that is this many units off anywhere is not trusted.
+OWN_SAY = 3  # The votes that a glyph has itself, of the 25 or so that a pixel can get.
 SPECK = 0.08  # The largest share of a glyph's ink that may be wiped away as one speck.
 
 
@@ -26,7 +28,7 @@ def borrow_details(glyphs: Array, examples: Array) -> Array:
     """Redraw `glyphs` in patches of the `examples`, which lend their serifs, corners and curves.
 
     Non-local means, with the dictionary taken from the examples at about the same height. A
-    patch counts for less the worse it matches, so a feature that no example has is left alone.
+    match is judged by its worst pixel, so what no example has, such as the bar of an A, is kept.
     """
     scale, (count, height, width) = unit(glyphs), glyphs.shape
     stride = max(1, round(scale))
@@ -35,31 +37,32 @@ def borrow_details(glyphs: Array, examples: Array) -> Array:
     taper = np.exp(-0.5 * (np.arange(-radius, radius + 1) / (0.8 * radius)) ** 2)
     taper = np.outer(taper, taper).astype(np.float32)
 
-    def patches(images: Array, reach: float) -> Array:
-        soft = scale * distances.soften(images / scale, reach)
-        padded = np.pad(soft, ((0, 0), (radius, radius), (radius, radius)), mode="edge")
+    def patches(images: Array) -> Array:
+        padded = np.pad(images, ((0, 0), (radius, radius), (radius, radius)), mode="edge")
         return sliding_window_view(padded, (side, side), (1, 2))[:, ::stride, ::stride]
 
     def features(chosen: Array) -> Array:
         return np.asarray((chosen * taper)[:, ::stride, ::stride].reshape(len(chosen), -1) / scale)
 
-    queries, keys, values = patches(glyphs, 0.5), patches(examples, 0.5), patches(examples, 1)
     asks, lends = (images[:, ::stride, ::stride] > -2 * scale for images in (glyphs, examples))
+    glyphs, examples = soften(glyphs, 0.5), soften(examples, 0.5)
+    queries, offers = patches(glyphs), patches(examples)
     sums, votes = np.zeros((2, count, height + side, width + side), np.float32)
     for row in range(asks.shape[1]):
         band = slice(max(row - ROWS, 0), row + ROWS + 1)
         if not asks[:, row].any() or not lends[:, band].any():
             continue
-        query = features(queries[:, row][asks[:, row]])
-        key = features(keys[:, band][lends[:, band]])
+        offered = offers[:, band][lends[:, band]]
+        query, key = features(queries[:, row][asks[:, row]]), features(offered)
         errors = np.sum(key**2, axis=1) - 2 * query @ key.T
         nearest = errors.min(axis=1, keepdims=True)
         least = np.abs(nearest + np.sum(query**2, axis=1, keepdims=True))
         # The floor keeps the weights clear of subnormal floats, which are slow.
-        weights = np.exp(np.maximum((nearest - errors) / (SHARPNESS + 0.3 * least), -30))
-        means = weights @ values[:, band][lends[:, band]].reshape(len(key), -1)
+        weights = np.exp(np.maximum((nearest - errors) / (BANDWIDTH + 0.3 * least), -30))
+        means = weights @ offered.reshape(len(key), -1)
         means = (means / weights.sum(axis=1, keepdims=True)).reshape(-1, side, side)
-        trust = np.exp(-least / DOUBT)[..., None] * taper
+        worst = np.abs(features(means) - query).max(axis=1)
+        trust = np.exp(-np.minimum((worst / DOUBT) ** 4, 30))[:, None, None] * taper
         for glyph, column, mean, say in zip(*np.nonzero(asks[:, row]), means, trust, strict=True):
             top, left = row * stride, column * stride
             sums[glyph, top : top + side, left : left + side] += say * mean

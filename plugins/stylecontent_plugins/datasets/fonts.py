@@ -84,7 +84,9 @@ class Fonts(Dataset):
         meta: dict[str, object] = {"ink": True}
         if self.path and len(set(kin)) < len(kin):
             if len(set(kin)) == 1:
-                notes.append(f"All fonts are of the family {kin[0]}, so each has relatives to copy.")
+                notes.append(
+                    f"All fonts are of the family {kin[0]}, so each has relatives to copy."
+                )
             else:
                 meta["groups"] = {"font": "family"}
                 sizes = ", ".join(f"{name} ({count})" for name, count in Counter(kin).items())
@@ -105,7 +107,9 @@ class Fonts(Dataset):
         )
 
 
-def draw_once(fonts: list[Face], characters: str, size: int) -> tuple[dict[Face, Array], list[Face]]:
+def draw_once(
+    fonts: list[Face], characters: str, size: int
+) -> tuple[dict[Face, Array], list[Face]]:
     """The glyphs of each distinct font, under a name of its own; and the fonts that are copies."""
     glyphs: dict[Face, Array] = {}
     copies, namesakes = [], Counter[str]()

@@ -58,7 +58,7 @@ class Aligned(Model):
     name = "aligned"
     needs_geometry = True
 
-    sources: Count = 16
+    sources: Count = 30
     """How many training fonts to draw upon. Those that align best are taken."""
 
     def check(self, data: Samples) -> None:

@@ -1,0 +1,50 @@
+from dataclasses import dataclass
+
+from stylecontent import Array, Incompatible, Positive, Representation, Samples
+
+
+def check_shapes(name: str, data: Samples) -> None:
+    grey = data.kind == "image" and len(data.shape) == 2
+    if not grey or data.values.min() < 0 or data.values.max() > 1:
+        raise Incompatible(
+            f'Representation "{name}" needs grey images in 0..1, and these are {data.kind} data '
+            f"of shape {data.shape}. Use representation=pixel."
+        )
+
+
+@dataclass(frozen=True)
+class Distances:
+    shape: tuple[int, ...]
+    reach: float
+
+    def encode(self, samples: Samples) -> Samples:
+        from stylecontent_plugins.algorithms import distances, restyling
+
+        codes = restyling.soften(distances.encode(samples.values), self.reach)
+        return samples.with_values(codes.reshape(len(samples), -1).astype(float))
+
+    def decode(self, codes: Array) -> Array:
+        from stylecontent_plugins.algorithms import distances
+
+        return distances.decode(codes.reshape(-1, *self.shape))
+
+
+class Distance(Representation):
+    """A shape as each pixel's signed distance to its outline.
+
+    A blend of distances has one sharp outline, where a blend of pixels has several faint ones.
+    Ink is 1 and paper is 0.
+    """
+
+    name = "distance"
+    rowwise = True
+
+    reach: Positive = 2.0
+    """The distance at which the code levels off, in 38ths of the frame."""
+
+    def check(self, data: Samples) -> None:
+        check_shapes(self.name, data)
+
+    def fit(self, train: Samples) -> Distances:
+        self.check(train)
+        return Distances(train.shape, self.reach)
