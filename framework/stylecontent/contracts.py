@@ -46,6 +46,11 @@ class Settings:
             settings.checked(cls, name, values[name], cls.prefix)
         return cls(**dict.fromkeys(settings.required(cls), settings.REQUIRED) | values)
 
+    def portable(self) -> dict[str, Any]:
+        """The parameters but for paths, which differ from one machine to the next."""
+        paths = settings.paths(type(self))
+        return {name: value for name, value in self.parameters().items() if name not in paths}
+
     def parameters(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in settings.hints(type(self))}
 
@@ -76,6 +81,10 @@ class Dataset(Plugin):
     def sources(self) -> Sequence[Path] | None:
         """Every file that `load` reads. Naming them lets the result be cached by their content."""
         return None
+
+    def for_new_input(self) -> dict[str, Any]:
+        """The settings that a saved pipeline keeps, for reading new files. Never a path."""
+        return {"name": self.name, **settings.plain(self.portable())}
 
 
 class Tunable(Plugin):
@@ -231,9 +240,10 @@ class Task(Plugin):
         return data
 
     def apply(self, fitted: Any, codec: Any, samples: Samples) -> Samples:
-        """The answers for a user's new samples, which are not encoded and have style labels.
+        """The answers for a user's new samples: those rows with more columns, or else new rows.
 
-        The result is those rows with more factors or annotations, or else new rows.
+        They are not encoded, and have style labels. `meta["levels"]` has the labels that style
+        and content had in training.
         """
         raise InputError(f'Task "{self.name}" only scores models: it has no `apply` method.')
 
@@ -249,6 +259,8 @@ class Form(Protocol):
     """
 
     description: str
+    settings: tuple[str, ...]
+    """The `dataset.*` keys that it reads, which the user may set for `apply`."""
 
     def suits(self, source: Path, like: Samples) -> bool: ...
 

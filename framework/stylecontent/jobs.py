@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from stylecontent import archive, provenance, settings
+from stylecontent import archive, provenance
 from stylecontent.cache import Cache
 from stylecontent.digests import digest
 from stylecontent.errors import Incompatible, InputError
@@ -52,11 +52,7 @@ def identify(setup: Setup, cache: Cache) -> dict[str, str]:
     board = digest(family, setup.task.name, task)
     parts = (*setup.representation.steps, setup.model)
     entrant = digest([(p.name, p.parameters() | dict.fromkeys(p.select)) for p in parts])
-    dataset = {
-        name: value
-        for name, value in setup.dataset.parameters().items()
-        if "a path" not in settings.describe(settings.hints(type(setup.dataset))[name])
-    }
+    dataset = setup.dataset.portable()
     decisive = (setup.dataset.name, dataset, loaded.digest, setup.task.metric, setup.seed)
     run_id = digest(board, entrant, decisive, lineage(setup)["lineage"])
     return {"id": run_id, "data": loaded.digest, "board": board, "entrant": entrant}

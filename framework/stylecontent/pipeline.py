@@ -17,7 +17,8 @@ import numpy as np
 from stylecontent import archive, pool, provenance
 from stylecontent.cache import Loaded, check_samples
 from stylecontent.chain import Codecs
-from stylecontent.errors import InputError
+from stylecontent.errors import InputError, did_you_mean
+from stylecontent.progress import say
 from stylecontent.registry import KINDS, installed
 from stylecontent.runner import Fit, Runner
 from stylecontent.samples import Samples, Table
@@ -54,8 +55,10 @@ class Pipeline:
 
     @classmethod
     def of(cls, fit: Fit, train: Samples) -> "Pipeline":
-        like = replace(train.take([]), notes=())
-        return cls(fit.setup.config(), fit.selected, like, fit.codecs, fit.fitted)
+        levels = {factor: train.levels(factor).tolist() for factor in (train.style, train.content)}
+        like = replace(train.take([]), meta={**train.meta, "levels": levels}, notes=())
+        config = fit.setup.config() | {"dataset": fit.setup.dataset.for_new_input()}
+        return cls(config, fit.selected, like, fit.codecs, fit.fitted)
 
     def apply(self, samples: Samples, **settings: Any) -> Samples:
         """The task's answers for new samples. `settings` are the task's, for this call alone."""
@@ -78,9 +81,15 @@ class Pipeline:
                 f"{source} is not in a form that holds {self.like.kind} data. These are read: "
                 f"{'; '.join(form.description for form in installed().forms)}."
             )
+        for name in overrides.get("dataset", {}).keys() - (
+            known := {*self.config["dataset"], *forms[0].settings}
+        ):
+            raise InputError(f"dataset.{name} is not a setting here. {did_you_mean(name, known)}")
         reading = self.config["dataset"] | overrides.get("dataset", {})
         with replacing(to, overwrite) as draft:
             samples = forms[0].read(source, self.like, reading)
+            for note in samples.notes:
+                say(note)
             forms[0].write(self.apply(samples, **overrides.get("task", {})), source, draft, reading)
 
     def save(self, path: str | Path, overwrite: bool = False) -> None:

@@ -161,6 +161,16 @@ def defaults(cls: type) -> dict[str, Any]:
 
 
 @by_class
+def paths(cls: type) -> set[str]:
+    """The parameters that may name a file."""
+
+    def has_path(hint: Any) -> bool:
+        return hint is Path or any(map(has_path, get_args(hint)))
+
+    return {name for name, hint in hints(cls).items() if has_path(hint)}
+
+
+@by_class
 def required(cls: type) -> list[str]:
     """The parameters that have no default."""
     return [name for name, default in defaults(cls).items() if default == REQUIRED]

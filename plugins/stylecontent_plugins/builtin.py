@@ -3,11 +3,17 @@
 from stylecontent import Registry, hookimpl
 from stylecontent_plugins import datasets, models, representations, tasks
 from stylecontent_plugins.catalogue import DOWNLOADS
+from stylecontent_plugins.forms.arrays import ArraysForm
+from stylecontent_plugins.forms.files import ImagesForm, SoundsForm
+from stylecontent_plugins.forms.font import FontForm
+from stylecontent_plugins.forms.table import TableForm
 
 
 @hookimpl
 def register(registry: Registry) -> None:
     for package in (datasets, representations, models, tasks):
         registry.scan(package)
+    for form in (TableForm(), ArraysForm(), ImagesForm(), SoundsForm(), FontForm()):
+        registry.add_form(form)
     for download in DOWNLOADS:
         registry.add_download(download)

@@ -7,7 +7,7 @@ RATE, HARMONICS = 8000, np.arange(1, 9)
 
 
 class Notes(Dataset):
-    """Synthesised notes: an instrument is a set of harmonic strengths, and plays slightly off key."""
+    """Synthesised notes: an instrument is a set of harmonic strengths, slightly off key."""
 
     name = "notes"
 

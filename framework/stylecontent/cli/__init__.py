@@ -1,6 +1,7 @@
 """The `stylecontent` command. Each subcommand imports what it needs only when it runs."""
 
 import importlib
+import io
 import os
 import sys
 
@@ -12,6 +13,8 @@ def main() -> None:
     arguments = parse(sys.argv[1:])
     for name in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS"):
         os.environ[name] = "1"  # See `pool.one_blas_thread`.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     module, _, function = arguments.handler.partition(":")
     try:
         code = getattr(importlib.import_module(module), function)(arguments)
@@ -20,7 +23,7 @@ def main() -> None:
         print(f"Error: {error}", file=sys.stderr)
         code = 2
     except KeyboardInterrupt:
-        print("Stopped. Finished runs are kept; the same command resumes.", file=sys.stderr)
+        print("Stopped. What was finished is kept; the same command resumes.", file=sys.stderr)
         code = 130
     except BrokenPipeError:  # The reader, such as `head`, has had enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

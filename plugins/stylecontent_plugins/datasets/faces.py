@@ -77,10 +77,6 @@ class Faces(Stored):
     exclude: tuple[str, ...] = ()
     """Files or folders to leave out, by name or with * as a wildcard."""
 
-    @property
-    def reader(self) -> ImageReader:
-        return self._reader(self._find()[0])
-
     def sources(self) -> list[Path]:
         layout, listing = self._find()
         self._reader(layout).check_size(listing.files)
@@ -103,7 +99,12 @@ class Faces(Stored):
             layout.style,
             layout.content,
             kind="image",
-            meta={"angles": list(layout.angles)} if layout.angles else {},
+            meta={
+                "pattern": layout.pattern,
+                "resized": self._reader(layout).size is not None,
+                "boxed": layout is POINTING,
+                **({"angles": list(layout.angles)} if layout.angles else {}),
+            },
         )
 
     def _reader(self, layout: Layout) -> ImageReader:

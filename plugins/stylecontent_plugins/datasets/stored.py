@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import field, replace
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from stylecontent import Array, Dataset, InputError, Positive, Samples, data_folder
 from stylecontent_plugins.readers.columns import Columns, Decimal
@@ -53,6 +53,10 @@ class Labelled(Stored):
             raise InputError(
                 f'dataset.style and dataset.content are both "{self.style}". Name two factors.'
             )
+
+    def for_new_input(self) -> dict[str, Any]:
+        of_one_file = ("encoding", "decimal", "sheet")
+        return {k: value for k, value in super().for_new_input().items() if k not in of_one_file}
 
     def read_table(self, file: Path, expected: Collection[str]) -> Columns:
         """A table by this dataset's settings. Its header is where the `expected` names are."""

@@ -1,0 +1,1 @@
+"""Forms: the kinds of file that `stylecontent apply` reads, and writes its answers in."""
