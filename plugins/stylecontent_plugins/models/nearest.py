@@ -4,7 +4,9 @@ import numpy as np
 from numpy.random import Generator
 
 from stylecontent import Array, Model, Samples
+from stylecontent_plugins.algorithms.groups import nearest_rows
 from stylecontent_plugins.models.tables import observed_cells, places
+from stylecontent_plugins.tasks.classification import Prediction
 
 
 @dataclass(frozen=True)
@@ -22,9 +24,15 @@ class FittedNearest:
         order = np.lexsort((distances, shared == 0))
         return table.means[order[filled[order][:, wanted].argmax(axis=0)], wanted]  # type: ignore[no-any-return]
 
+    def classify(self, batch: Samples, equal_counts: bool = False) -> Prediction:
+        """Give each row the content of the nearest training sample."""
+        classes, known = self.train.index(self.train.content)
+        chosen = known[nearest_rows(batch.vectors, self.train.vectors)]
+        return Prediction(classes, (chosen[:, None] == np.arange(len(classes))).astype(float))
+
 
 class Nearest(Model):
-    """Baseline: the answer of the nearest training style."""
+    """Baseline: the answer of the nearest training style, or to classify, of the nearest sample."""
 
     name = "nearest"
 

@@ -1,0 +1,144 @@
+"""The posterior over the labels of a batch from one new style, under a `StylePrior`."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.random import Generator
+from scipy.special import gammaln, logsumexp
+
+from stylecontent_plugins.algorithms import Array
+from stylecontent_plugins.algorithms.groups import balance, closeness, group_means, softmax
+from stylecontent_plugins.algorithms.relabelling import observe, sweep
+from stylecontent_plugins.algorithms.style_prior import StylePrior
+
+EM_NOISES = np.geomspace(3, 0.4, 16)  # In units of a class's spread over styles.
+HOTTEST, SWEEPS = 4.0, 60
+MOVES = 0.4  # In a sweep, for each pair of a sample and a class.
+WORK = 2e7  # The n C^2 K that all chains may cost together, above which there are fewer.
+EM_SHARE, DOUBT = 0.25, 0.01
+MARGIN = 2.0  # Log evidence a sample, by which a batch must show repeats that training lacked.
+
+
+def occupancy_prior(size: int, classes: int) -> Array:
+    """The log prior of one labelling of `size` samples that uses 0, 1, ... `classes` classes.
+
+    The style offers all classes or, as likely, a random few; each sample is any one of those.
+    """
+    offered, used = np.arange(1, classes + 1), np.arange(classes + 1)[:, None]
+    chances = np.where(offered == classes, 1, 1 / max(classes - 1, 1)) / 2
+    covered = gammaln(offered + 1) - gammaln(np.maximum(offered - used, 0) + 1)
+    covered += gammaln(classes - used + 1) - gammaln(classes + 1)
+    logs = np.log(chances) + covered - size * np.log(offered)
+    return np.asarray(logsumexp(np.where(offered >= used, logs, -np.inf), axis=1))
+
+
+def soft_labels(x: Array, prior: StylePrior, equal_counts: bool) -> Array:
+    """Responsibilities (n, C) from EM for the most probable class means, while the noise falls.
+
+    It follows the broad optimum that lies nearest to the mean style.
+    """
+    covariances, classes = prior.covariances, len(prior.means)
+    shared = covariances.mean(axis=(1, 2))
+    own = np.einsum("kcc->k", covariances) / classes - shared + 1
+    trust = shared / (shared + (own + prior.means.var(axis=0)) / len(x))
+    means = prior.means + trust * (x.mean(axis=0) - prior.means.mean(axis=0))
+    for noise in EM_NOISES * own.mean():
+        responsibilities = softmax(closeness(x, means) / noise)
+        if equal_counts:
+            responsibilities = balance(responsibilities)
+        counts = responsibilities.sum(axis=0)[:, None]
+        pulls = (responsibilities.T @ x - counts * prior.means).T[..., None]
+        solved = np.linalg.solve(counts * covariances + noise * np.eye(classes), pulls)
+        means = prior.means + (covariances @ solved)[..., 0].T
+    return responsibilities
+
+
+def deal(responsibilities: Array) -> Array:
+    """Labels that fill all classes alike. The surest samples choose first."""
+    size, classes = responsibilities.shape
+    labels, room = np.empty(size, int), np.full(classes, -(-size // classes))
+    for i in np.argsort(-responsibilities.max(axis=1).round(9), kind="stable"):
+        labels[i] = np.argmax(np.where(room > 0, responsibilities[i], -1))
+        room[labels[i]] -= 1
+    return labels
+
+
+def log_evidence(x: Array, labels: Array, prior: StylePrior) -> float:
+    """The log density of the features behind `x` given its labels, up to a constant."""
+    classes = len(prior.means)
+    residuals, counts = x - prior.means[labels], np.bincount(labels, minlength=classes)[:, None]
+    sums = (counts * group_means(residuals, labels, classes)).T[..., None]
+    system = counts * prior.covariances + np.eye(classes)
+    explained = np.sum(sums * (prior.covariances @ np.linalg.solve(system, sums)))
+    volume = len(x) * np.linalg.slogdet(prior.basis)[1] - np.linalg.slogdet(system)[1].sum() / 2
+    return float(volume + (explained - np.sum(residuals**2)) / 2)
+
+
+def sample_labels(
+    x: Array, start: Array, prior: StylePrior, chains: int, equal_counts: bool, rng: Generator
+) -> Iterator[Array]:
+    """Draws of the labels, from chains that begin at `start` and cool to the posterior."""
+    size, (classes, features) = len(x), prior.means.shape
+    means, covariances = prior.means.copy(), prior.covariances.transpose(1, 2, 0).copy()
+    for label in np.unique(start):
+        members = x[start == label]
+        observe(means, covariances, label, len(members), members.sum(axis=0))
+    affordable = WORK / (size * classes**2 * features)
+    sweeps = int(np.clip(5 * SWEEPS * affordable, 6, SWEEPS))
+    temperatures = np.concatenate([np.geomspace(HOTTEST, 1, sweeps), np.ones(sweeps // 3)])
+    occupancy, moves = occupancy_prior(size, classes), 10 + int(MOVES * size * classes)
+    for _ in range(int(np.clip(affordable, 1, chains))):
+        labels, belief = start.copy(), (means.copy(), covariances.copy())
+        for temperature in temperatures:
+            sweep(x, labels, *belief, occupancy, temperature, moves, equal_counts, rng)
+            if temperature == 1:
+                yield labels.copy()
+
+
+def posterior(
+    rows: Array, prior: StylePrior, chains: int, equal_counts: bool, rng: Generator
+) -> tuple[Array, float]:
+    """Each row's class probabilities (n, C), and the evidence for the last labels drawn."""
+    x = rows @ prior.basis
+    soft = soft_labels(x, prior, equal_counts)
+    start = deal(soft) if equal_counts else soft.argmax(axis=1)
+    visits = np.zeros_like(soft)
+    for labels in sample_labels(x, start, prior, chains, equal_counts, rng):
+        visits[np.arange(len(x)), labels] += 1
+    blend = EM_SHARE * soft + (1 - EM_SHARE) * visits / visits[0].sum()
+    return blend, log_evidence(x, labels, prior)
+
+
+def with_repeats(prior: StylePrior) -> StylePrior:
+    """The same law for one sample a cell, with all that could be noise counted as noise."""
+    white = 0.9 * np.linalg.eigvalsh(prior.covariances)[:, :1, None]
+    covariances = (prior.covariances - white * np.eye(len(prior.means))) / (1 + white)
+    scales = np.sqrt(1 + white.ravel())
+    return StylePrior(prior.basis / scales, prior.means / scales, covariances)
+
+
+def label_batch(
+    rows: Array,
+    priors: Sequence[StylePrior],
+    noise_known: bool,
+    chains: int,
+    equal_counts: bool,
+    rng: Generator,
+) -> Array:
+    """Class probabilities (n, C) for the `rows` of one style, averaged over the `priors`.
+
+    Training data without repeats cannot tell noise from a style's own way with a class. Unless the
+    noise is known, the batch decides between none and the most that there can be.
+    """
+    order = np.lexsort(rows.T[::-1])  # So that the order of the rows does not steer the chains.
+    rows, answers = rows[order], []
+    for prior in priors:
+        answer, evidence = posterior(rows, prior, chains, equal_counts, rng)
+        if not noise_known:
+            noisy, rival = posterior(rows, with_repeats(prior), 1, equal_counts, rng)
+            answer = noisy if rival > evidence + MARGIN * len(rows) else answer
+        answers.append(answer)
+    mean = np.mean(answers, axis=0)
+    mean = balance(mean) if equal_counts else mean
+    # A finite sample cannot show that a class is impossible.
+    return np.asarray((1 - DOUBT) * mean + DOUBT / mean.shape[1])[np.argsort(order)]

@@ -1,0 +1,67 @@
+"""Bringing any table of features to a few coordinates that are free of units and nearly normal."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from stylecontent_plugins.algorithms import Array
+from stylecontent_plugins.algorithms.groups import group_means
+from stylecontent_plugins.algorithms.pca import fit_pca
+
+POWERS = (1.0, 0.5, 0.01)  # The last is as good as a logarithm.
+LEAST_SPREAD = 0.05  # Of a feature's whole spread, for one that hardly varies within classes.
+
+
+@dataclass(frozen=True)
+class Reduction:
+    powers: Array
+    floors: Array
+    """The least training value of each feature whose power is not 1."""
+    centre: Array
+    projection: Array
+    """Shaped (features, coordinates)."""
+
+    def apply(self, x: Array) -> Array:
+        return np.asarray((bend(x, self.powers, self.floors) - self.centre) @ self.projection)
+
+
+def bend(x: Array, powers: Array, floors: Array) -> Array:
+    """Box-Cox of each column over its floor. Under the floor it goes on as a straight line."""
+    bent, curved = x.astype(float), powers != 1
+    ratios, power = bent[:, curved] / floors, powers[curved]
+    bent[:, curved] = (np.maximum(ratios, 1) ** power - 1) / power + np.minimum(ratios - 1, 0)
+    return bent
+
+
+def spread_within(x: Array, classes: Array) -> Array:
+    """Each feature's standard deviation about its class means."""
+    within = np.std(x - group_means(x, classes)[classes], axis=0)
+    return np.asarray(np.maximum(within, LEAST_SPREAD * x.std(axis=0)))
+
+
+def choose_powers(x: Array, classes: Array) -> Array:
+    """For each positive column, the power under which normal classes of one variance fit best."""
+    logs = np.log(x / x.min(axis=0))
+    costs = [
+        np.log(spread_within(np.expm1(power * logs) / power, classes))
+        - (power - 1) * logs.mean(axis=0)
+        for power in POWERS
+    ]
+    return np.array(POWERS)[np.argmin(np.round(costs, 9), axis=0)]
+
+
+def fit_reduction(x: Array, styles: Array, classes: Array, rank: int) -> Reduction:
+    """Box-Cox, a scale for each feature, and the `rank` principal axes of the rows of `x` (n, K)
+    without their styles' offsets. `styles` and `classes` are numbered from 0."""
+    x, powers = x.astype(float), np.ones(x.shape[1])
+    lows, highs = x.min(axis=0), x.max(axis=0)
+    varies = highs - lows > 1e-12 * np.abs(highs)
+    positive = varies & (lows > 0)
+    powers[positive] = choose_powers(x[:, positive], classes)
+    floors = lows[powers != 1]
+    x = bend(x, powers, floors)
+    centre = x.mean(axis=0)
+    gains = np.divide(1, spread_within(x, classes), out=np.zeros_like(centre), where=varies)
+    x -= group_means(x - group_means(x, classes)[classes], styles)[styles]
+    x *= gains
+    return Reduction(powers, floors, centre, (fit_pca(x, rank).basis * gains).T)
