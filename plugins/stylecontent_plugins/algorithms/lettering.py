@@ -21,6 +21,7 @@ REACH = 0.8  # Outlines are blended as distances that level off within so many u
 LOADING = 0.1  # The ridge on the weights of candidates, as a share of each one's own error.
 RIDGE = 0.1  # The ridge on what is carried from letter to letter.
 ITALIC, DOUBT = 0.2, 0.6  # A font whose slant is this far off has so much more loading.
+SECOND_OPINION = 0.7  # How far a glyph is moved toward the plain blend.
 STIFFNESS = 2  # The predicted flow is smoothed over so many units, so that stems stay straight.
 
 
@@ -101,7 +102,11 @@ class Regression:
         grams = np.where(usable[:, None] & usable[..., None], grams, identity)
         weights = np.linalg.solve(grams, usable[..., None].astype(float))[..., 0]
         weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
-        carry = np.linalg.solve(kernel[:n] + RIDGE * np.eye(n), kernel.T).T
+        # Letters go together if they look alike, and if they vary alike from font to font.
+        variation = (candidates - candidates.mean(axis=0)).swapaxes(0, 1).reshape(len(kernel), -1)
+        variation /= np.linalg.norm(variation, axis=1, keepdims=True) + F(1e-6)
+        covariance = (kernel + variation @ variation[:n].T) / 2
+        carry = np.linalg.solve(covariance[:n] + RIDGE * np.eye(n), covariance.T).T
         return cls(weights.astype(F), carry.astype(F))
 
     def heeding(self, dissent: Array) -> Self:
@@ -131,7 +136,8 @@ def merge(candidates: Array, present: Array, loadings: Array, target: Array) -> 
     candidates = np.where(has, candidates, means)
     outlines, goal = soften(candidates, REACH), soften(target, REACH)
     kernel = _likeness(outlines.mean(axis=0), n)
-    weights = Regression.fit(outlines, present, loadings, goal, kernel).weights[n:]
+    rough = Regression.fit(outlines, present, loadings, goal, kernel)
+    weights, sketch = rough.weights[n:], rough.predict(outlines, goal)[n:]
     kept = np.union1d(np.argsort(-np.abs(weights).sum(axis=0))[:BLENDED], weights.argmax(axis=1))
     candidates, outlines, present = candidates[kept], outlines[kept], present[kept]
     loadings = loadings[kept]
@@ -153,6 +159,8 @@ def merge(candidates: Array, present: Array, loadings: Array, target: Array) -> 
     )
     back = -np.stack(list(map(placing.predict, flows, own_flow)))
     glyphs = displace(outline, *_stiffen(back, outline))[n:]
+    # The plain blend of all candidates is ragged, but it is a second opinion on where strokes lie.
+    glyphs = displace(glyphs, *SECOND_OPINION * _stiffen(restyling.flow(glyphs, sketch), sketch))
 
     ink = np.expm1(placing.predict(_log_ink(candidates), _log_ink(target)))[n:]
     glyphs = retouching.borrow_details(retouching.match_ink(glyphs, ink), target)

@@ -17,7 +17,7 @@ FONT_SPREAD = np.array([0.2, 0.2, 2.0, 0.1, 1.0, 1.0, 1.0])
 GLYPH_SPREAD = np.array([0.1, 0.015, 1.4, 0.007, 0.07, 0.07, 0.07])
 FLOW_STEPS = 3
 WINDOW = 1.6  # The flow is taken to be uniform over a Gaussian this wide.
-DAMPING = 0.02  # Holds the flow still along a straight edge, and where there is none.
+DAMPING = 0.05  # Holds the flow still along a straight edge, and where there is none.
 
 
 def unit(glyphs: Array) -> float:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
-from os.path import commonprefix
+from itertools import takewhile
 from typing import Any
 
 # Designs that are sold under many names. Matched against a family's name, without its spaces.
@@ -34,7 +34,11 @@ def families(names: Sequence[str]) -> list[str]:
         words = re.split(r"[\s_-]+", clone or FOUNDRY.sub("", name))
         keys.append(clone or words[0].casefold())
         members[keys[-1]].append(words)
-    return [" ".join(commonprefix(members[key]) or members[key][0][:1]) for key in keys]
+    labels = {}
+    for key, kin in members.items():
+        shared = takewhile(lambda words: len(set(words)) == 1, zip(*kin, strict=False))
+        labels[key] = " ".join(words[0] for words in shared) or kin[0][0]
+    return [labels[key] for key in keys]
 
 
 def holds_symbols(font: Any) -> bool:
