@@ -36,6 +36,20 @@ class Prior:
     """How many contents M is the mean of."""
 
 
+@dataclass(frozen=True)
+class Misfit:
+    """What a blend of the training levels cannot render of a new one."""
+
+    of_styles: Array
+    """Its variance for a new style, at each feature."""
+    noise: float
+    """Its mean variance, for a new style or a new content: the greater."""
+    sigma: float
+    """Its deviation for the best-rendered style, which bounds the sensor's noise."""
+    wide: bool
+    """Whether a new content has something of its own, which the others do not span."""
+
+
 def precision(table: Array, axis: int, ridge: float) -> Array:
     """The inverse Gram matrix of the levels along `axis`. `ridge` is a share of its diagonal."""
     products = gram(table, axis)
@@ -71,12 +85,32 @@ def filled(table: Array, observed: Array, rounds: int = 20) -> Array:
     return table
 
 
-def denoised(table: Array, sigma: float) -> tuple[Array, int]:
-    """`table` without the directions of style that are no larger than noise, and how many stay."""
-    space = leading([table], 0, None)
-    edge = 1.1 * sigma * (np.sqrt(len(table)) + np.sqrt(table[0].size))
-    kept = space.vectors[:, : max(int(np.sum(space.singular_values > edge)), 2)]
-    return multiply(table, kept @ kept.T, 0), kept.shape[1]
+def measure_misfit(table: Array) -> Misfit:
+    """Leave out each style and each content, and see how well the others render it."""
+    styles, contents, features = table.shape
+    floor = EXACT * float(np.vdot(table, table) / table.size or 1)
+    # Where styles are many and small, some blend renders anything, and only contents can tell.
+    wide, crowded = features > contents, 2 * styles > contents * features
+    of_contents = np.mean(norms(left_out(table, 1)) ** 2) / features if wide or crowded else 0
+    of_styles = norms(left_out(table, 0).swapaxes(1, 2)) ** 2 / contents
+    least = of_contents if crowded else of_styles.mean(axis=1).min()
+    return Misfit(
+        of_styles=of_styles.mean(axis=0),
+        noise=float(max(of_styles.mean(), of_contents, floor)),
+        sigma=float(np.sqrt(max(least, floor))),
+        wide=bool(wide and of_contents > floor),
+    )
+
+
+def truncated(table: Array, rank: int) -> Array:
+    """`table` within its `rank` leading directions of style. The rest is taken to be noise."""
+    kept = leading([table], 0, rank).vectors
+    return multiply(table, kept @ kept.T, 0)
+
+
+def norms(rows: Array) -> Array:
+    """Along the last axis, with no temporary as large as `rows`."""
+    return np.asarray(np.sqrt(np.einsum("...k,...k->...", rows, rows)))
 
 
 def strengths(cells: Array, observed: Array) -> tuple[float, float]:
@@ -90,9 +124,9 @@ def strengths(cells: Array, observed: Array) -> tuple[float, float]:
     return total, total ** float(of_styles / (of_styles + of_contents or 1))
 
 
-def style_prior(weights: Array, usual: Array) -> Array:
-    """R, under which w strays from `usual` toward each style with the variance in `weights`."""
-    return np.vstack([(np.eye(len(usual)) - usual) * np.sqrt(weights)[:, None], EXPOSURE * usual])
+def style_spread(usual: Array, variances: Array) -> Array:
+    """R, under which w strays from `usual` toward each style, and lastly in its exposure."""
+    return np.vstack([(np.eye(len(usual)) - usual) * np.sqrt(variances)[:, None], EXPOSURE * usual])
 
 
 def learn_prior(table: Array, noise: float, copies: int = 1) -> Prior:
@@ -103,7 +137,7 @@ def learn_prior(table: Array, noise: float, copies: int = 1) -> Prior:
     if contents > means.size:  # Fewer rows then have the same covariance.
         rows = np.linalg.qr(deviations.swapaxes(0, 1).reshape(contents, -1), mode="r")
         deviations = np.reshape(rows, (-1, *means.shape)).swapaxes(0, 1).copy()
-    return Prior(means, deviations, usual, style_prior(usual, usual), noise, contents // copies)
+    return Prior(means, deviations, usual, style_spread(usual, usual), noise, contents // copies)
 
 
 def marginal_cost(prior: Prior, observed: Array, z: Array, trust: float = 1.0) -> Quadratic:
@@ -142,12 +176,11 @@ def infer_style(prior: Prior, observed: Array, starts: Array) -> Array:
     return np.asarray(prior.usual + min(ends, key=lambda end: end[0])[1] @ prior.spread)
 
 
-def infer_contents(prior: Prior, observed: Array, weights: Array) -> Array:
-    """The posterior mean of each observed row in each style, shaped (styles, rows, K)."""
+def content_vectors(prior: Prior, observed: Array, weights: Array) -> Array:
+    """The posterior mean of b for each row, given w."""
     left, sizes, right = np.linalg.svd(blend(weights, prior.deviations), full_matrices=False)
     inside = (observed - weights @ prior.means) @ right.T
-    vectors = (inside * sizes / (sizes**2 + prior.noise)) @ left.T
-    return np.asarray(prior.means[:, None] + vectors @ prior.deviations)
+    return np.asarray((inside * sizes / (sizes**2 + prior.noise)) @ left.T)
 
 
 def carried(residual: Array, weights: Array, unspanned: Array, noise: float) -> Array:

@@ -57,8 +57,8 @@ def alternate(
     styles, contents, _ = interaction.shape
     flat = interaction.reshape(styles * contents, -1)
     # Both sets of normal equations need only these inner products, and never the features.
-    gram = (flat @ flat.T).reshape(styles, contents, styles, contents)
-    gram = gram.transpose(0, 2, 1, 3).reshape(styles**2, contents**2)
+    products = (flat @ flat.T).reshape(styles, contents, styles, contents)
+    gram = products.transpose(0, 2, 1, 3).reshape(styles**2, contents**2)
     matches = (flat @ observed.T).reshape(styles, -1)
     style: Array = start / np.linalg.norm(start)
     for _ in range(steps):
@@ -159,9 +159,10 @@ def dimensions(cells: Array, sigma: float) -> int:
 
 
 def independent_features(table: Array, sigma: float) -> int:
-    """The `dimensions` of a table's features. If they outnumber its cells, all are counted."""
+    """The `dimensions` of a table's features. If they are plentiful, all count unexamined."""
     styles, contents, features = table.shape
-    return int(features) if features > styles * contents else dimensions(table, sigma)
+    plentiful = features > min(styles * contents, 100)
+    return int(features) if plentiful else dimensions(table, sigma)
 
 
 def shortage(shape: tuple[int, ...], rows: int, features: int) -> str:

@@ -7,7 +7,7 @@ from numpy.random import Generator
 from stylecontent import Array, Count, Dataset, InputError, NonNegative, Samples, Share
 from stylecontent_plugins.algorithms import colorimetry
 from stylecontent_plugins.readers import cie
-from stylecontent_plugins.readers.spectra import read_spectra
+from stylecontent_plugins.readers.spectra import HEADINGS, read_spectra
 from stylecontent_plugins.readers.tables import read_table
 from stylecontent_plugins.tasks.translation import NOISELESS
 
@@ -49,8 +49,8 @@ class Spectra(Dataset):
     def load(self, rng: Generator) -> Samples:
         lights, surfaces, cones = self._lights(rng), self._surfaces(rng), cie.cones()
         specular = rng.uniform(0, self.specularity, (len(surfaces), self.samples))
-        spectra = (np.array(list(named.values())) for named in (lights, surfaces))
-        clean = colorimetry.render(cones, *spectra, specular).reshape(-1, self.samples, 3)
+        emitted, reflected = (np.array(list(named.values())) for named in (lights, surfaces))
+        clean = colorimetry.render(cones, emitted, reflected, specular).reshape(-1, self.samples, 3)
         plain = self.specularity == 0 or self.samples == 1
         note = (
             "Without samples that differ in specularity, a wrong light fits as well as the right "
@@ -89,7 +89,7 @@ class Spectra(Dataset):
                 if spectrum.max() > 2:  # Fluorescent surfaces do pass 1.
                     raise InputError(
                         f'{self.path}: "{name}" reflects {spectrum.max():g}. Give reflectance '
-                        "from 0 to 1, not in percent; or, if it is a light, set dataset.lights_path."
+                        "from 0 to 1, not in percent; or, for lights, set dataset.lights_path."
                     )
             return own
         measured = cie.reflectances()
@@ -98,7 +98,9 @@ class Spectra(Dataset):
         return _numbered("surface", colorimetry.linear_surfaces(measured, self.surfaces, rng))
 
     def _read(self, file: Path) -> dict[str, Array]:
-        return read_spectra(read_table(file, encoding=self.encoding, decimal=self.decimal))
+        return read_spectra(
+            read_table(file, HEADINGS, encoding=self.encoding, decimal=self.decimal)
+        )
 
 
 def _numbered(name: str, spectra: Array) -> dict[str, Array]:

@@ -41,7 +41,7 @@ def draw_patches(
     def patches(colours: Array) -> Array:
         linear = colours.reshape(len(seen), 1, -1, 3)[shown]
         linear = linear if to_rgb is None else linear @ np.asarray(to_rgb)
-        stripes = np.clip(linear, 0, 1) ** (1 / 2.2)
+        stripes: Array = np.clip(linear, 0, 1) ** (1 / 2.2)
         return stripes.repeat(PATCH * stripes.shape[2], axis=1).repeat(PATCH, axis=2)
 
     rows = [

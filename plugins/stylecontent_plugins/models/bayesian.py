@@ -4,20 +4,14 @@ import numpy as np
 from numpy.random import Generator
 
 from stylecontent import Array, Incompatible, Model, Samples
-from stylecontent_plugins.algorithms import priors, relighting
-from stylecontent_plugins.algorithms.translation import (
-    blend,
-    dimensions,
-    independent_features,
-    likely_styles,
-    shortage,
-)
+from stylecontent_plugins.algorithms import priors, relighting, translation
+from stylecontent_plugins.algorithms.translation import blend
 from stylecontent_plugins.models.translating import observations
 from stylecontent_plugins.tasks.translation_scores import Translated
 
 
 @dataclass(frozen=True)
-class Blending:
+class VectorPrior:
     """For data other than images: one vector of weights for a whole observation."""
 
     prior: priors.Prior
@@ -26,9 +20,9 @@ class Blending:
 
     def translate(self, table: Array, rows: Array) -> tuple[Array, Array]:
         prior = self.prior
-        starts = likely_styles(prior.deviations, np.eye(len(table)), rows)
+        starts = translation.likely_styles(prior.deviations, np.eye(len(table)), rows)
         weights = priors.infer_style(prior, rows, np.vstack([prior.usual, starts]))
-        new = priors.infer_contents(prior, rows, weights)
+        new = prior.means[:, None] + priors.content_vectors(prior, rows, weights) @ prior.deviations
         if self.unspanned is not None:
             new += priors.carried(rows - blend(weights, new), weights, self.unspanned, prior.noise)
         return new, blend(weights, table)
@@ -39,7 +33,7 @@ class FittedBayesian:
     styles: Array
     contents: Array
     table: Array
-    method: Blending | relighting.ImagePrior
+    method: VectorPrior | relighting.ImagePrior
     ranks: tuple[int, int, int]
     """The dimensions that rise above the noise: of styles, of one style's contents, of features."""
 
@@ -50,19 +44,20 @@ class FittedBayesian:
 
     def translate(self, observed: Samples) -> Translated:
         rows = observations(observed, self.table.shape[2])
-        norms = np.linalg.norm(self.table, axis=2)
-        total, of_style = priors.strengths(norms, np.linalg.norm(rows, axis=1))
+        norms = priors.norms(self.table)
+        total, of_style = priors.strengths(norms, priors.norms(rows))
         if not total:
-            raise Incompatible("These observations are all zero, so they show no style to fit.")
-        if isinstance(self.method, Blending):
+            zeros = np.zeros((len(self.styles), *rows.shape))
+            blank = "The observations are all zero, so the new style is taken to be the mean one."
+            return Translated(self.styles, zeros, self.contents, self.table.mean(axis=0), blank)
+        if isinstance(self.method, VectorPrior):
             new, known = self.method.translate(self.table, rows / total)
         else:
             new, known = relighting.relight(self.method, self.table, rows / total)
-        scale = of_style * (norms.mean() / (np.linalg.norm(known, axis=1).mean() or 1) or 1)
-        new, known = new * total / scale, known * scale
-        if caveat := shortage(self.ranks, len(rows), self.ranks[2]):
-            caveat += " The answer is the likeliest, given the training styles and contents."
-        return Translated(self.styles, new, self.contents, known, caveat)
+        scale = of_style * norms.mean() / (priors.norms(known).mean() or 1) or 1
+        if caveat := translation.shortage(self.ranks, len(rows), self.ranks[2]):
+            caveat += " The answer is only the likeliest, given the training styles and contents."
+        return Translated(self.styles, new * total / scale, self.contents, known * scale, caveat)
 
 
 class Bayesian(Model):
@@ -83,25 +78,22 @@ class Bayesian(Model):
     def fit(self, train: Samples, rng: Generator) -> FittedBayesian:
         cells = train.table()
         table = priors.filled(cells.means, cells.counts > 0)
-        floor = priors.EXACT * float(np.mean(table**2) or 1)
-        of_styles = np.mean(priors.left_out(table, 0) ** 2, axis=1)
-        of_contents = priors.left_out(table, 1)
-        unspanned = float(np.mean(of_contents**2))
-        wide = table.shape[2] > table.shape[1] and unspanned > floor
-        noise = max(float(of_styles.mean()), unspanned if wide else 0, floor)
-        # The best-predicted style bounds the sensor's noise. The others also hold the misfit.
-        sigma = np.sqrt(max(of_styles.mean(axis=1).min(), floor))
-        smooth, style_rank = priors.denoised(table, sigma)
-        ranks = (style_rank, dimensions(table[0], sigma), independent_features(table, sigma))
-        method: Blending | relighting.ImagePrior
-        if train.kind == "image" and wide and min(train.shape[:2]) > 1:
+        misfit = priors.measure_misfit(table)
+        ranks = (
+            translation.dimensions(table.reshape(len(table), -1).T, misfit.sigma),
+            translation.dimensions(table[0], misfit.sigma),
+            translation.independent_features(table, misfit.sigma),
+        )
+        method: VectorPrior | relighting.ImagePrior
+        if train.kind == "image" and misfit.wide and min(train.shape[:2]) > 1:
             shape = (train.shape[0], train.shape[1], int(np.prod(train.shape[2:])))
-            method = relighting.learn_images(table, shape, noise, of_styles.mean(axis=0))
+            method = relighting.learn_images(table, shape, misfit.noise, misfit.of_styles, rng)
         else:
-            table = smooth
+            unspanned = priors.left_out(table, 1) if misfit.wide else None
+            table = priors.truncated(table, max(ranks[0], 2))
             # The samples of a colour patch come in no order, so each rotation is as good a patch.
             turns = train.shape[0] if train.kind == "colour" and len(train.shape) == 2 else 1
             copies = [np.roll(table, turn * train.shape[-1], axis=2) for turn in range(turns)]
-            prior = priors.learn_prior(np.hstack(copies), noise, turns)
-            method = Blending(prior, of_contents if wide else None)
+            prior = priors.learn_prior(np.hstack(copies), misfit.noise, turns)
+            method = VectorPrior(prior, unspanned)
         return FittedBayesian(cells.styles, cells.contents, table, method, ranks)

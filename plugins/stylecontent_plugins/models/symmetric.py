@@ -21,6 +21,14 @@ REMEDY = (
 )
 
 
+def _require_determined(interaction: Array, rows: Array, style: Array) -> None:
+    if not translation.is_determined(interaction, rows, style):
+        raise Incompatible(
+            "The translation is not identifiable: other styles or contents fit these "
+            f"observations just as well. {REMEDY}"
+        )
+
+
 @dataclass(frozen=True)
 class FittedSymmetric:
     fit: SymmetricFit
@@ -50,15 +58,13 @@ class FittedSymmetric:
         if translation.shortage(interaction.shape, len(rows), lenient):
             raise Incompatible(f"{caveat} {REMEDY}")
         starts = translation.likely_styles(interaction, styles, rows)
+        # Checked at the start too, since the alternating equations would be singular.
+        _require_determined(interaction, rows, starts[0])
         if self.solver == "alternating":
             style = translation.alternate(interaction, rows, starts[0], self.steps, SETTLED)
         else:
             style = translation.project(interaction, rows, starts)
-        if not translation.is_determined(interaction, rows, style):
-            raise Incompatible(
-                "The translation is not identifiable: other styles or contents fit these "
-                f"observations just as well. {REMEDY}"
-            )
+        _require_determined(interaction, rows, style)
         style = translation.fix_scale(interaction, styles, style)
         vectors = translation.fit_contents(interaction, style, rows)
         new = translation.blend(styles, vectors @ interaction)
@@ -92,7 +98,7 @@ class Symmetric(Model):
     def fit(self, train: Samples, rng: Generator) -> FittedSymmetric:
         table = train.table()
         fit = fit_symmetric(table.means, self.style_rank, self.content_rank)
-        left_over = max(np.vdot(table.means, table.means) - np.vdot(fit.core, fit.core), 0)
+        left_over = max(float(np.vdot(table.means, table.means)) - np.sum(fit.core**2), 0)
         sigma = np.sqrt(left_over / max(table.means.size - fit.core.size, 1))
         features = translation.independent_features(table.means, sigma)
         return FittedSymmetric(fit, table.styles, table.contents, self.solver, self.steps, features)

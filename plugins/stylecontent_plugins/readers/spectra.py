@@ -13,6 +13,8 @@ WAVELENGTH = re.compile(r"(?:nm|[a-z])?[ _]?(\d{3,4}(?:[.,]\d+)?)[ _]?(?:nm)?", 
 """A column's name: 400, 400.0, 400 nm, nm400 or R400."""
 DOWN = re.compile(r"wave|lambda|λ|^nm$", re.IGNORECASE)
 """The name of a column that holds wavelengths."""
+HEADINGS = ("name", "id", "sample", "surface", "light", "nm", "wavelength", "wavelength (nm)")
+"""Likely names of the first column, by which the header is told from titles and data."""
 
 
 def read_spectra(table: Columns) -> dict[str, Array]:

@@ -1,6 +1,6 @@
 """A translation, its truth, and the measures that compare them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -40,17 +40,17 @@ class Truth:
     @property
     def new(self) -> Array:
         """The new contents in the known styles, shaped (styles, rows, features)."""
-        return self.table.means[np.ix_(self.styles, self.new_contents)]
+        return np.asarray(self.table.means[np.ix_(self.styles, self.new_contents)])
 
     @property
     def measured(self) -> Array:
         """Which of those the data have, shaped (styles, rows)."""
-        return self.table.counts[np.ix_(self.styles, self.new_contents)] > 0
+        return np.asarray(self.table.counts[np.ix_(self.styles, self.new_contents)] > 0)
 
     @property
     def known(self) -> Array:
         """The known contents in the new style, shaped (contents, features)."""
-        return self.table.means[self.new_style, self.contents]
+        return np.asarray(self.table.means[self.new_style, self.contents])
 
 
 def new_content_error(answer: Translated, truth: Truth) -> float | None:
@@ -67,6 +67,18 @@ def relative_error(answer: Translated, truth: Truth) -> float | None:
     """The mean of both directions."""
     new, known = new_content_error(answer, truth), known_content_error(answer, truth)
     return None if new is None or known is None else (new + known) / 2
+
+
+def scale_free_error(answer: Translated, truth: Truth) -> float | None:
+    """The relative error once each direction has its best scale, which no data determine."""
+
+    def rescaled(ours: Array, true: Array) -> Array:
+        return np.asarray(ours * np.vdot(ours, true) / (np.vdot(ours, ours) or 1))
+
+    new = answer.new_contents.reshape(truth.new.shape)
+    new = rescaled(np.where(truth.measured[..., None], new, 0), truth.new)
+    known = rescaled(answer.known_contents, truth.known)
+    return relative_error(replace(answer, new_contents=new, known_contents=known), truth)
 
 
 def chromaticity_error(answer: Translated, truth: Truth) -> float:
@@ -90,10 +102,17 @@ def identified(answer: Translated, truth: Truth) -> float:
     return float(np.mean(hits))
 
 
+def caveats(answer: Translated, truth: Truth) -> float:
+    """Averaged, the share of answers that the model itself doubts."""
+    return float(bool(answer.caveat))
+
+
 METRICS = (
     Metric("chromaticity_error", chromaticity_error, False, lambda data: data.kind == "colour"),
     Metric("relative_error", relative_error, higher_is_better=False),
     Metric("new_content_error", new_content_error, higher_is_better=False),
     Metric("known_content_error", known_content_error, higher_is_better=False),
+    Metric("scale_free_error", scale_free_error, higher_is_better=False),
     Metric("identified", identified, True, lambda data: data.kind == "image"),
+    Metric("caveats", caveats, higher_is_better=False),
 )
