@@ -7,7 +7,7 @@ from stylecontent_plugins.algorithms import Array
 
 # The neighbours, down and across, from which a 5x5 chamfer reaches a pixel. It errs by under 3%.
 STEPS = np.array([(0, 1), (1, 0), (1, 1), (1, -1), (1, 2), (1, -2), (2, 1), (2, -1)])
-BATCH = 24  # Images that go through the sweep side by side.
+BATCH = 64  # Images that go through the sweep side by side.
 
 
 def encode(images: Array) -> Array:

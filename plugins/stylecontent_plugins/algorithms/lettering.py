@@ -14,7 +14,7 @@ from stylecontent_plugins.algorithms.resampling import F, blur, displace
 from stylecontent_plugins.algorithms.restyling import soften
 from stylecontent_plugins.algorithms.threads import thread_map
 
-PROBES = 6  # The observed glyphs by which fonts are shortlisted.
+PROBES, GUIDES = 6, 10  # How many observed glyphs serve to shortlist fonts, and to align them.
 BATCH = 96  # The glyphs that are aligned at a time, which then stay in the processor's cache.
 BLENDED = 12  # The heaviest candidates, which alone are given flows.
 REACH = 0.8  # Outlines are blended as distances that level off within so many units.
@@ -38,12 +38,13 @@ def extrapolate(
     chosen = shortlist(fonts, present, shown, target, wanted, sources)
     letters = np.ix_(chosen, np.concatenate([shown, wanted]))
     originals = distances.encode(fonts[letters])
+    guides = _sample(len(shown), GUIDES)
 
     def align(batch: Array) -> tuple[Array, Array]:
-        parameters, _ = restyling.fit_styles(originals[batch, : len(shown)], target, steps=4)
+        parameters, _ = restyling.fit_styles(originals[np.ix_(batch, guides)], target[guides], 4)
         return restyling.restyle(originals[batch], parameters), parameters[:, restyling.SLANT]
 
-    aligned, slants = zip(*thread_map(align, _batches(len(chosen), len(shown))), strict=True)
+    aligned, slants = zip(*thread_map(align, _batches(len(chosen), len(guides))), strict=True)
     # The originals stay in the running: resampling costs a close relative some of its detail.
     candidates = np.concatenate([*aligned, originals])
     # An italic that is set upright may match the capitals, but its a and its f are not roman.
@@ -57,7 +58,7 @@ def shortlist(
     """The `count` fonts that align best, and the best few that have each wanted letter."""
     if len(fonts) <= count:
         return np.arange(len(fonts))
-    probes = np.linspace(0, len(shown), min(PROBES, len(shown)), endpoint=False).astype(int)
+    probes = _sample(len(shown), PROBES)
 
     def misfit(batch: Array) -> Array:
         glyphs = distances.encode(fonts[np.ix_(batch, shown[probes])])
@@ -190,6 +191,10 @@ def _likeness(letters: Array, n: int) -> Array:
     gaps = _gaps(letters)
     width = np.median(gaps[:, :n]) or 1
     return np.asarray(np.exp(-np.minimum((gaps[:, :n] / width) ** 2, 20)))
+
+
+def _sample(count: int, most: int) -> Array:
+    return np.linspace(0, count, min(most, count), endpoint=False).astype(int)
 
 
 def _batches(fonts: int, glyphs: int) -> list[Array]:
