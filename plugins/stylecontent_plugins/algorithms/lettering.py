@@ -14,7 +14,8 @@ from stylecontent_plugins.algorithms.resampling import F, blur, displace
 from stylecontent_plugins.algorithms.restyling import soften
 from stylecontent_plugins.algorithms.threads import thread_map
 
-PROBES, GUIDES = 6, 10  # How many observed glyphs serve to shortlist fonts, and to align them.
+# How many observed glyphs at most serve to shortlist fonts, to align them, and to weigh them.
+PROBES, GUIDES, EXAMPLES = 6, 10, 26
 BATCH = 96  # The glyphs that are aligned at a time, which then stay in the processor's cache.
 BLENDED = 12  # The heaviest candidates, which alone are given flows.
 REACH = 0.8  # Outlines are blended as distances that level off within so many units.
@@ -34,7 +35,8 @@ def extrapolate(
     `wanted` index the letters. `present` (fonts, letters) marks the glyphs that exist; the others
     are blank. About `sources` fonts are drawn upon.
     """
-    target = distances.encode(examples)
+    used = _sample(len(shown), EXAMPLES)
+    shown, target = shown[used], distances.encode(examples[used])
     chosen = shortlist(fonts, present, shown, target, wanted, sources)
     letters = np.ix_(chosen, np.concatenate([shown, wanted]))
     originals = distances.encode(fonts[letters])
@@ -70,7 +72,7 @@ def shortlist(
     order = np.argsort(np.where(has, errors, typical).sum(axis=1), kind="stable")
     supplies = present[np.ix_(order, wanted)]
     needed = np.any(supplies & (supplies.cumsum(axis=0) <= min(count, 3)), axis=1)
-    return order[needed | (np.arange(len(order)) < count)]
+    return np.asarray(order[needed | (np.arange(len(order)) < count)])
 
 
 @dataclass(frozen=True)
@@ -148,7 +150,8 @@ def merge(candidates: Array, present: Array, loadings: Array, target: Array) -> 
     spread = np.einsum("lab,lb->la", _gaps(outlines.swapaxes(0, 1)), np.maximum(placing.weights, 0))
     medoids = np.where(present.T, spread, np.inf).argmin(axis=1)
     templates = candidates[medoids, np.arange(len(medoids))]
-    flows = np.stack(thread_map(partial(restyling.flow, templates=templates), candidates), axis=1)
+    register = partial(restyling.flow, templates=templates)
+    flows = np.stack(thread_map(register, list(candidates)), axis=1)
     own_flow = restyling.flow(target, templates[:n])
     outlines = soften(displace(candidates, *flows), REACH)
     goal = soften(displace(target, *own_flow), REACH)

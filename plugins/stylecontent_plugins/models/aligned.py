@@ -7,7 +7,7 @@ from numpy.random import Generator
 from stylecontent import Array, Count, Incompatible, InputError, Model, Samples
 from stylecontent_plugins.models.tables import observed_cells, places
 
-FEWEST_PEERS, MOST_PEERS = 4, 64
+FEWEST_PEERS = 4  # With fewer observed glyphs of its own kind, a glyph is guided by all.
 SMALLEST = 8  # The side of a frame, in pixels.
 
 
@@ -40,9 +40,8 @@ class FittedAligned:
         peers = wanted_kinds[:, None] == shown_kinds
         peers[peers.sum(axis=1) < FEWEST_PEERS] = True
         images = np.empty((len(wanted), *shape))
-        for guides in np.unique(peers, axis=0):
-            rows, used = (peers == guides).all(axis=1), np.flatnonzero(guides)
-            used = used[:: -(-len(used) // MOST_PEERS)]
+        for used in np.unique(peers, axis=0):
+            rows = (peers == used).all(axis=1)
             images[rows] = lettering.extrapolate(
                 self.glyphs, self.present, shown[used], examples[used], wanted[rows], self.sources
             )
