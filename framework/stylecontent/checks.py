@@ -199,7 +199,8 @@ def find_trial(kind: str, name: str, overrides: Sequence[str] = ()) -> tuple[Tri
             reasons.append(str(reason))
     telling = next((reason for reason in reasons if "cannot do" not in reason), reasons[0])
     raise InputError(
-        f'No setup was found in which {kind} "{name}" works: {telling}\nAdd overrides that give one.'
+        f'No setup was found in which {kind} "{name}" works: {telling}\n'
+        "Add overrides that give one."
     )
 
 

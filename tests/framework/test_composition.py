@@ -152,7 +152,8 @@ def test_users_have_their_own_experiments_and_presets(tmp_path):
         (tmp_path / "mine" / group).mkdir(parents=True)
     (tmp_path / "mine/model/small.yaml").write_text("defaults: [asymmetric, _self_]\nrank: 2\n")
     (tmp_path / "mine/experiment/own.yaml").write_text(
-        "# @package _global_\ndefaults:\n  - override /dataset: synthetic\n  - override /model: small\n"
+        "# @package _global_\n"
+        "defaults:\n  - override /dataset: synthetic\n  - override /model: small\n"
     )
     shown = cli("run", "--config-dir", "mine", "experiment=own", "--cfg", "job")
     assert "name: asymmetric" in shown.stdout and "rank: 2" in shown.stdout, shown.stderr

@@ -58,12 +58,14 @@ def test_broken_and_clashing_plugins_are_named_and_harm_no_other(tmp_path):
     files = {
         "broken": "1 / 0",
         "misspelt": "from stylecontent import hookimpl\n@hookimpl\ndef regster(registry): pass",
-        "twin": "from stylecontent_plugins.models.mean import Mean\nclass Twin(Mean): name = 'mean'",
+        "twin": "from stylecontent_plugins.models.mean import Mean\n"
+        "class Twin(Mean): name = 'mean'",
         "json": "",
         "extra": "from stylecontent import Metric, hookimpl\n"
         "def worst(answer, truth): return abs(answer - truth).max()\n"
         "@hookimpl\n"
-        "def register(registry): registry.add_metric('extrapolation', Metric('worst', worst, False))",
+        "def register(registry):\n"
+        "    registry.add_metric('extrapolation', Metric('worst', worst, False))",
     }
     (tmp_path / "mine").mkdir()
     for name, text in files.items():

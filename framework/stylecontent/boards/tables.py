@@ -132,14 +132,14 @@ def as_text(leaderboard: Leaderboard, most: int | None = None) -> list[TextTable
 def _board_text(board: Board, most: int | None) -> TextTable:
     others, entrants = other_metrics(board), shown(board, most)
     header = ["#", "entrant", board.metric, "95% interval", "to leader", "p", "verdict"]
-    header += [*others, "fit s", "answer s", "seeds", "method"]
+    header += ["median", *others, "fit s", "answer s", "seeds", "method"]
     rows, notes = [], []
     for e in entrants:
         metrics, seconds = e.average("metrics"), e.average("timings")
         rows.append(
             [str(e.rank), e.name + "".join(f" ({mark})" for mark in e.marks), number(e.mean)]
             + [span(e.interval), number(e.difference, 3, "+"), p_text(e.p_value), e.verdict]
-            + [number(metrics.get(name), 3) for name in others]
+            + [number(value, 3) for value in (e.median, *map(metrics.get, others))]
             + [f"{seconds.get(part) or 0:.2f}" for part in ("fit", "answer")]
             + [str(len(e.runs)), e.method if e.names else ""]
         )

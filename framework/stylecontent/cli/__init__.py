@@ -4,9 +4,11 @@ import importlib
 import io
 import os
 import sys
+import warnings
 
 from stylecontent.cli.arguments import parse
 from stylecontent.errors import InputError
+from stylecontent.progress import say
 
 
 def main() -> None:
@@ -15,6 +17,7 @@ def main() -> None:
         os.environ[name] = "1"  # See `pool.one_blas_thread`.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    warnings.showwarning = lambda message, *_: say(f"Warning: {message}")
     module, _, function = arguments.handler.partition(":")
     try:
         code = getattr(importlib.import_module(module), function)(arguments)

@@ -1,8 +1,8 @@
 """Font files as glyph images."""
 
 import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +13,10 @@ from stylecontent_plugins.readers.typefaces import holds_symbols
 
 SUFFIXES = (".ttf", ".otf", ".ttc", ".otc")
 CAP_HEIGHT, BASELINE, SUPERSAMPLING = 0.55, 0.72, 4
+
+
+class MissingGlyph(InputError):
+    """A font lacks a character, or has left it blank."""
 
 
 @dataclass(frozen=True)
@@ -55,8 +59,16 @@ class Face:
                 images.append(canvas.crop((left, 0, left + fine, fine)).reduce(SUPERSAMPLING))
         return np.asarray(np.array(images) / 255)
 
-    def _lacks(self, characters: str) -> InputError:
-        return InputError(
+    def drawn(self, characters: Iterable[str], size: int) -> dict[str, Array]:
+        """The images of those `characters` that the font has, and has not left blank."""
+        images = {}
+        for character in characters:
+            with suppress(MissingGlyph):
+                (images[character],) = self.render(character, size)
+        return images
+
+    def _lacks(self, characters: str) -> MissingGlyph:
+        return MissingGlyph(
             f'{self.file} has no glyph for "{characters[:20]}". '
             f"Add '{self.name}' to dataset.exclude, or take those out of dataset.characters."
         )

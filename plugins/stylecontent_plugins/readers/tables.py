@@ -38,8 +38,9 @@ Row = tuple[int, list[str]]
 class Reading(NamedTuple):
     """A file's rows under one delimiter, or on one sheet."""
 
-    merit: tuple[int, bool, int]
-    """The expected names in the header, whether it is as wide as the data, and their width."""
+    merit: tuple[int, bool, int, int]
+    """The expected names in the header; whether it is as wide as the data; their width; and how
+    near the top it is."""
     rows: Iterable[Row]
     """From the header on, without the empty ones."""
 
@@ -130,7 +131,7 @@ def _from_header(every: Iterable[Row], expected: Collection[str]) -> Reading:
     rows = (row for row in every if any(map(str.strip, row[1])))
     top = list(islice(rows, HEADER_WITHIN))
     if not top:
-        return Reading((0, False, 0), [])
+        return Reading((0, False, 0, 0), [])
     widths = [sum(bool(cell.strip()) for cell in cells) for _, cells in top]
     usual = median_low(widths)
     # A title is narrower than the data. So, by one, is a header over a column of row names.
@@ -139,7 +140,7 @@ def _from_header(every: Iterable[Row], expected: Collection[str]) -> Reading:
         for (_, cells), width in zip(top, widths, strict=True)
     ]
     start = scores.index(max(scores))
-    return Reading((*scores[start], min(widths[start], usual)), chain(top[start:], rows))
+    return Reading((*scores[start], min(widths[start], usual), -start), chain(top[start:], rows))
 
 
 def _frame(where: str, rows: Iterable[Row]) -> Any:

@@ -20,6 +20,8 @@ from stylecontent import (
     did_you_mean,
 )
 from stylecontent_plugins.figures.confusion import save_confusion
+from stylecontent_plugins.models.tables import places
+from stylecontent_plugins.tasks.applying import by_style, trained_levels, with_answers
 
 SPLIT = "split"
 VALIDATION_FOLDS = 8
@@ -173,6 +175,20 @@ class Classification(Task):
 
     def ask(self, fitted: Classifier, codec: Codec, query: Batch) -> Prediction:
         return fitted.classify(codec.encode(query.samples), query.equal_counts)
+
+    def apply(self, fitted: Classifier, codec: Codec, samples: Samples) -> Samples:
+        classes = trained_levels(samples, samples.content)
+        probabilities = np.empty((len(samples), len(classes)))
+        for style, rows in by_style(samples):
+            if self.equal_counts and len(rows) % len(classes):
+                raise InputError(
+                    f'{samples.style} "{style}" has {len(rows)} samples, which {len(classes)} '
+                    "classes cannot share equally. Add task.equal_counts=false."
+                )
+            answer = self.ask(fitted, codec, Batch(samples.query(rows), self.equal_counts))
+            probabilities[rows] = answer.probabilities[:, places(classes, answer.classes)]
+        columns = {f"probability_{c}": p for c, p in zip(classes, probabilities.T, strict=True)}
+        return with_answers(samples, Prediction(classes, probabilities).labels, **columns)
 
     def draw(self, data: Samples, outcomes: Sequence[Outcome], folder: Path) -> None:
         truth = np.concatenate([outcome.truth for outcome in outcomes])

@@ -19,6 +19,7 @@ from stylecontent import (
     did_you_mean,
 )
 from stylecontent_plugins.figures.sheets import save_sheet
+from stylecontent_plugins.tasks.applying import by_style, new_rows, require_contents, trained_levels
 from stylecontent_plugins.tasks.likeness import LIKENESS
 
 MOST_ROWS, MOST_COLUMNS = 6, 13
@@ -138,6 +139,15 @@ class Extrapolation(Task):
         observed = codec.encode(query.observed)
         codes = fitted.extrapolate(observed, query.contents)
         return codec.decode(codes.reshape(len(query.contents), *observed.shape))
+
+    def apply(self, fitted: Extrapolator, codec: Decoder, samples: Samples) -> Samples:
+        require_contents(samples)
+        known, parts = trained_levels(samples, samples.content), []
+        for style, rows in by_style(samples):
+            observed = samples.take(rows)
+            if len(wanted := known[~np.isin(known, observed.contents)]):
+                parts.append((style, wanted, self.ask(fitted, codec, Request(observed, wanted))))
+        return new_rows(samples, parts)
 
     def draw(self, data: Samples, outcomes: Sequence[Outcome], folder: Path) -> None:
         if data.kind != "image":

@@ -10,6 +10,7 @@ from numpy.random import Generator
 from stylecontent import Array, Count, Decoder, Episode, Incompatible, Outcome, Samples, Task
 from stylecontent_plugins.figures.translation import draw_faces, draw_patches
 from stylecontent_plugins.models.tables import places
+from stylecontent_plugins.tasks.applying import by_style, new_rows, trained_levels
 from stylecontent_plugins.tasks.translation_scores import METRICS, Translated, Truth
 
 NOISELESS = "noiseless"
@@ -137,6 +138,23 @@ class Translation(Task):
         known = decode(codes.known_contents[places(query.contents, codes.contents)])
         new = new.reshape(len(query.styles), len(observed), *new.shape[1:])
         return Translated(query.styles, new, query.contents, known, codes.caveat)
+
+    def apply(self, fitted: Translator, codec: Decoder, samples: Samples) -> Samples:
+        styles, contents = (trained_levels(samples, f) for f in (samples.style, samples.content))
+        parts: list[tuple[Array | str, Array | str, Array]] = []
+        for style, rows in by_style(samples):
+            answer = self.ask(fitted, codec, Request(samples.query(rows), styles, contents))
+            names = samples.factors.get(samples.content, np.arange(1, len(samples) + 1))[rows]
+            # Each answer needs labels of its own, even if the input's repeat or are known ones.
+            if len(set(names)) < len(names) or len(rows) < len(samples):
+                names = np.array(
+                    [f"{name} ({row + 1})" for name, row in zip(names, rows, strict=True)]
+                )
+            parts += [(s, names, new) for s, new in zip(styles, answer.new_contents, strict=True)]
+            parts.append(
+                (f"{style} (new)" if style in styles else style, contents, answer.known_contents)
+            )
+        return new_rows(samples, parts)
 
     def draw(self, data: Samples, outcomes: Sequence[Outcome], folder: Path) -> None:
         if data.kind not in ("image", "colour"):
