@@ -42,7 +42,8 @@ def _filling(kind: Occluder, shape: tuple[int, ...], rng: Generator) -> Array:
     size = np.array(shape[1::-1]) * min(photograph.size) / 3 / max(shape[:2])
     corner = rng.uniform(0, photograph.size - size)
     part = photograph.resize((shape[1], shape[0]), box=(*corner, *(corner + size)))
-    return np.asarray(part if shape[2:] == (3,) else part.convert("L")).reshape(shape) / 255
+    shades: Array = np.asarray(part if shape[2:] == (3,) else part.convert("L")) / 255
+    return shades.reshape(shape)
 
 
 @cache
