@@ -96,8 +96,7 @@ def _execute(plan: "Plan", words: list[str]) -> None:
     from stylecontent import stock_hydra, sweep
     from stylecontent.errors import InputError
 
-    if stock_hydra.is_needed(plan) or plan.options.dry_run:
-        raise InputError(
-            "Dry runs, and Hydra's other launchers and sweepers, need the command line."
-        )
+    stock_hydra.refuse(plan)
+    if plan.options.dry_run:
+        raise InputError("dry_run prints a listing, so it needs the command line.")
     sweep.execute(plan, sweep.worker_for(plan, words))

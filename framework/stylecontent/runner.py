@@ -87,6 +87,11 @@ class Runner:
             result.seconds["answer"] += perf_counter() - start
             result.outcomes.append(outcome)
             result.scores += task.score(outcome, self.metrics)
+        if not any(self.metrics[0].name in score.metrics for score in result.scores):
+            raise Incompatible(
+                f'The answers of model "{self.setup.model.name}" give no {self.metrics[0].name}. '
+                "Choose another task.metric, or another model."
+            )
         if figures:
             task.draw(self.data, result.outcomes, figures)
         return result

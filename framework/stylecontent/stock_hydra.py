@@ -10,6 +10,7 @@ from typing import Any
 import hydra
 from hydra.core.hydra_config import HydraConfig
 from hydra.errors import HydraException
+from omegaconf import OmegaConf
 
 from stylecontent import configs, pool, sweep, tracking
 from stylecontent.cache import Cache
@@ -31,8 +32,6 @@ class TaskFunction:
     worker: Worker
 
     def __call__(self, composed: Any) -> float | None:
-        from omegaconf import OmegaConf
-
         own = HydraConfig.get()
         config: Any = OmegaConf.to_container(composed)
         config["experiment"] = own.runtime.choices.get("experiment")
@@ -51,6 +50,14 @@ def is_needed(plan: Plan) -> bool:
     own = plan.hydra
     ours = own.launcher._target_.endswith(("BasicLauncher", "SlurmLauncher"))
     return not ours or not plan.jobs or bool(own.callbacks)
+
+
+def refuse(plan: Plan) -> None:
+    if is_needed(plan):
+        raise InputError(
+            "Hydra's callbacks, and its other launchers and sweepers, work only with "
+            "`stylecontent run`. Use that, or workers=N, or hydra/launcher=submitit_slurm."
+        )
 
 
 def answer(words: Sequence[str]) -> int:

@@ -92,6 +92,16 @@ def test_a_store_is_read_past_its_first_thousand_runs(sweep):
     assert [record["id"] for record in found] == [records("outputs")[0]["id"]] * 1005
 
 
+def test_a_store_of_another_version_is_copied_before_it_is_touched(sweep):
+    sweep("model.value=1", "tracking=true")
+    Path("outputs/.tracking/mlflow-version").write_text("1.0")
+    with sqlite3.connect("outputs/mlflow.db") as connection:
+        connection.execute("UPDATE alembic_version SET version_num = 'unknown'")
+    assert "No result is lost" in cli("sync").stderr
+    (backup,) = Path("outputs").glob("mlflow.before-*.db")
+    assert sqlite3.connect(backup).execute("SELECT count(*) FROM runs").fetchone() == (1,)
+
+
 def test_keys_are_made_safe_and_stay_distinct():
     from mlflow.utils.validation import _validate_metric_name
 

@@ -4,7 +4,7 @@ import os
 from argparse import Namespace
 from collections import Counter
 
-from stylecontent import sweep
+from stylecontent import stock_hydra, sweep
 from stylecontent.jobs import Report, Worker
 from stylecontent.planning import Plan, plan_lineup, plan_run
 from stylecontent.progress import say
@@ -20,8 +20,6 @@ def prepare(arguments: Namespace) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from stylecontent import stock_hydra
-
     prepare(arguments)
     if arguments.ask_hydra:
         return stock_hydra.answer(arguments.words[1:])
@@ -48,6 +46,7 @@ def compare(arguments: Namespace) -> int:
     worker = sweep.worker_for(plan, arguments.words)
     if plan.options.dry_run:
         return _forecast(plan, worker)
+    stock_hydra.refuse(plan)
     code = _conclude(plan, sweep.execute(plan, worker))
     show_after(worker.outputs, {job.board for job in plan.jobs.values()})
     return code

@@ -46,13 +46,14 @@ class Writer:
             ) from None
 
     def _connect(self, client: Any) -> Any:
-        if self.ledger.uri:
-            return client(self.ledger.uri)
+        artifacts = self.outputs.root / store.ARTIFACTS
+        if uri := self.ledger.uri:  # A bare database would put artifacts in the working directory.
+            return client(uri, None if uri.startswith(("http", "databricks")) else artifacts)
         self.strangers = self.ledger.database.exists() and not self.ledger.file.exists()
         uri = store.prepare(self.outputs)
         if not self.strangers:
             self.ledger.file.touch()
-        return client(uri, self.outputs.root / store.ARTIFACTS)
+        return client(uri, artifacts)
 
     def _send_pending(self) -> int:
         known, pending = self.ledger.entries(), self.ledger.pending()

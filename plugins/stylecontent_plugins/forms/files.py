@@ -36,7 +36,7 @@ def listing(
 
 def listed(like: Samples, values: Array, factors: dict[str, Array]) -> Samples:
     styles = list(dict.fromkeys(factors[like.style]))
-    note = f"{len(values)} files, by {like.style}: {', '.join(styles[:12])}{', ...' * (len(styles) > 12)}."
+    note = f"Files: {len(values)}. Grouped by {like.style}: {', '.join(styles[:12])}{', ...' * (len(styles) > 12)}."
     return replace(like, values=values, factors=factors, annotations={}, notes=(note,))
 
 
