@@ -8,7 +8,7 @@ defaults:
 
 lineup:
   best: []
-  paper: [model=mixture_selected]
+  paper: [representation=mfcc+standardize, model=mixture_selected]
   nearest: [model=nearest]
   mlp: [model=mlp]
   lda: [model=lda]

@@ -1,6 +1,6 @@
 """The posterior over the labels of a batch from one new style, under a `StylePrior`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.random import Generator
@@ -11,12 +11,12 @@ from stylecontent_plugins.algorithms.groups import balance, closeness, group_mea
 from stylecontent_plugins.algorithms.relabelling import observe, sweep
 from stylecontent_plugins.algorithms.style_prior import StylePrior
 
-EM_NOISES = np.geomspace(3, 0.4, 16)  # In units of a class's spread over styles.
+COOLING = np.geomspace(3, 0.4, 16)
 HOTTEST, SWEEPS = 4.0, 60
 MOVES = 0.4  # In a sweep, for each pair of a sample and a class.
 WORK = 2e7  # The n C^2 K that all chains may cost together, above which there are fewer.
-EM_SHARE, DOUBT = 0.25, 0.01
-MARGIN = 2.0  # Log evidence a sample, by which a batch must show repeats that training lacked.
+EM_SHARE = 0.3
+MARGIN = 0.25  # Log evidence a value, by which a batch must show repeats that training lacked.
 
 
 def occupancy_prior(size: int, classes: int) -> Array:
@@ -32,24 +32,29 @@ def occupancy_prior(size: int, classes: int) -> Array:
     return np.asarray(logsumexp(np.where(offered >= used, logs, -np.inf), axis=1))
 
 
-def soft_labels(x: Array, prior: StylePrior, equal_counts: bool) -> Array:
-    """Responsibilities (n, C) from EM for the most probable class means, while the noise falls.
-
-    It follows the broad optimum that lies nearest to the mean style.
-    """
-    covariances, classes = prior.covariances, len(prior.means)
-    shared = covariances.mean(axis=(1, 2))
-    own = np.einsum("kcc->k", covariances) / classes - shared + 1
-    trust = shared / (shared + (own + prior.means.var(axis=0)) / len(x))
+def first_guess(x: Array, prior: StylePrior) -> Array:
+    """Responsibilities under the mean style, moved as far toward the batch as its size warrants."""
+    shared = prior.covariances.mean(axis=(1, 2))
+    trust = shared / (shared + (prior.spreads + prior.means.var(axis=0)) / len(x))
     means = prior.means + trust * (x.mean(axis=0) - prior.means.mean(axis=0))
-    for noise in EM_NOISES * own.mean():
-        responsibilities = softmax(closeness(x, means) / noise)
-        if equal_counts:
-            responsibilities = balance(responsibilities)
+    return softmax(closeness(x, means) / (COOLING[0] * prior.spreads.mean()))
+
+
+def soft_labels(
+    x: Array, responsibilities: Array, prior: StylePrior, noises: Array, equal_counts: bool
+) -> Array:
+    """EM for the most probable class means, from `responsibilities` (n, C), as the noise falls.
+
+    The `noises` are in units of a class's spread over styles, so EM finds a broad optimum.
+    """
+    covariances, same = prior.covariances, np.eye(len(prior.means))
+    for noise in noises * prior.spreads.mean():
         counts = responsibilities.sum(axis=0)[:, None]
         pulls = (responsibilities.T @ x - counts * prior.means).T[..., None]
-        solved = np.linalg.solve(counts * covariances + noise * np.eye(classes), pulls)
-        means = prior.means + (covariances @ solved)[..., 0].T
+        shifts = covariances @ np.linalg.solve(counts * covariances + noise * same, pulls)
+        responsibilities = softmax(closeness(x, prior.means + shifts[..., 0].T) / noise)
+        if equal_counts:
+            responsibilities = balance(responsibilities)
     return responsibilities
 
 
@@ -100,7 +105,7 @@ def posterior(
 ) -> tuple[Array, float]:
     """Each row's class probabilities (n, C), and the evidence for the last labels drawn."""
     x = rows @ prior.basis
-    soft = soft_labels(x, prior, equal_counts)
+    soft = soft_labels(x, first_guess(x, prior), prior, COOLING, equal_counts)
     start = deal(soft) if equal_counts else soft.argmax(axis=1)
     visits = np.zeros_like(soft)
     for labels in sample_labels(x, start, prior, chains, equal_counts, rng):
@@ -119,26 +124,21 @@ def with_repeats(prior: StylePrior) -> StylePrior:
 
 def label_batch(
     rows: Array,
-    priors: Sequence[StylePrior],
+    prior: StylePrior,
     noise_known: bool,
     chains: int,
     equal_counts: bool,
     rng: Generator,
 ) -> Array:
-    """Class probabilities (n, C) for the `rows` of one style, averaged over the `priors`.
+    """Class probabilities (n, C) for the `rows` of one style.
 
     Training data without repeats cannot tell noise from a style's own way with a class. Unless the
-    noise is known, the batch decides between none and the most that there can be.
+    noise is known, the batch decides between next to none and the most that there can be.
     """
-    order = np.lexsort(rows.T[::-1])  # So that the order of the rows does not steer the chains.
-    rows, answers = rows[order], []
-    for prior in priors:
-        answer, evidence = posterior(rows, prior, chains, equal_counts, rng)
-        if not noise_known:
-            noisy, rival = posterior(rows, with_repeats(prior), 1, equal_counts, rng)
-            answer = noisy if rival > evidence + MARGIN * len(rows) else answer
-        answers.append(answer)
-    mean = np.mean(answers, axis=0)
-    mean = balance(mean) if equal_counts else mean
-    # A finite sample cannot show that a class is impossible.
-    return np.asarray((1 - DOUBT) * mean + DOUBT / mean.shape[1])[np.argsort(order)]
+    if not noise_known and len(rows) > len(prior.means):
+        prior, noise_known = with_repeats(prior), True
+    answer, evidence = posterior(rows, prior, chains, equal_counts, rng)
+    if noise_known:
+        return answer
+    noisy, rival = posterior(rows, with_repeats(prior), 1, equal_counts, rng)
+    return noisy if rival > evidence + MARGIN * rows.size else answer

@@ -8,7 +8,7 @@ from stylecontent_plugins.algorithms import Array
 from stylecontent_plugins.algorithms.groups import group_means
 from stylecontent_plugins.algorithms.pca import fit_pca
 
-POWERS = (1.0, 0.5, 0.01)  # The last is as good as a logarithm.
+POWERS = (1.0, 0.5, 0.25)
 LEAST_SPREAD = 0.05  # Of a feature's whole spread, for one that hardly varies within classes.
 
 

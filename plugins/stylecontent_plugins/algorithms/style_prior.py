@@ -31,6 +31,7 @@ class Cells:
     """Shaped (S, C). Zero marks a missing cell."""
     scatter: Array
     """The sum of outer products of samples about their cell's mean, shaped (K, K)."""
+    redundancy: float
 
     @property
     def repeats(self) -> int:
@@ -47,6 +48,30 @@ class StylePrior:
     covariances: Array
     """Between the class means of one style, shaped (K, C, C)."""
 
+    @property
+    def spreads(self) -> Array:
+        """Each feature's variance about its class mean, once the style's offset is known."""
+        diagonal = np.einsum("kcc->k", self.covariances) / len(self.means)
+        return np.asarray(1 + diagonal - self.covariances.mean(axis=(1, 2)))
+
+
+def redundancy(residuals: Array, places: Array) -> float:
+    """How many repeats are worth one independent sample: over 1 for frames of one utterance.
+
+    The d free residuals of a cell, if independent and white in K dimensions, spread over about
+    (d K + 2) / (d + K + 1) directions, counted as trace(G)^2 / trace(G^2) of their Gram matrix.
+    """
+    scales, axes = np.linalg.eigh(residuals.T @ residuals)
+    real = scales > TINY * scales[-1] + TINY**3
+    white, ratios = residuals @ axes[:, real] / np.sqrt(scales[real]), []
+    for place in np.flatnonzero(np.bincount(places) > 1):
+        cell = white[places == place]
+        gram, free, size = cell.T @ cell, len(cell) - 1, cell.shape[1]
+        if gram.trace() > TINY**3:
+            expected = (free * size + 2) / (free + size + 1)
+            ratios.append(expected * np.sum(gram**2) / gram.trace() ** 2)
+    return float(max(1, np.mean(ratios))) if ratios else 1.0
+
 
 def tabulate(x: Array, styles: Array, classes: Array) -> Cells:
     """The cells of the rows `x` (n, K), whose `styles` and `classes` are numbered from 0."""
@@ -54,7 +79,8 @@ def tabulate(x: Array, styles: Array, classes: Array) -> Cells:
     places = np.ravel_multi_index((styles, classes), shape)
     means = group_means(x, places, shape[0] * shape[1])
     counts, residuals = np.bincount(places, minlength=len(means)), x - means[places]
-    return Cells(means.reshape(*shape, -1), counts.reshape(shape), residuals.T @ residuals)
+    scatter, factor = residuals.T @ residuals, redundancy(residuals, places)
+    return Cells(means.reshape(*shape, -1), counts.reshape(shape), scatter, factor)
 
 
 def decompose(table: Array, seen: Array) -> tuple[Array, Array, Array]:
@@ -87,7 +113,7 @@ def find_basis(cells: Cells, parts: tuple[Array, Array, Array], shrinkage: float
     # Tables with no interaction, or one style, still need a scale and a definite set of axes.
     rest = second_moment(means) + second_moment(offsets) + TINY * np.eye(means.shape[1])
     variation = second_moment(interactions) + TINY * rest
-    noise = cells.scatter / max(cells.repeats, 1) + LEAST_NOISE * variation
+    noise = cells.redundancy * cells.scatter / max(cells.repeats, 1) + LEAST_NOISE * variation
     scales, axes = np.linalg.eigh(shrunk(noise, shrinkage))
     whitening = axes / np.sqrt(scales)
     return np.asarray(whitening @ np.linalg.eigh(whitening.T @ variation @ whitening)[1])

@@ -5,9 +5,9 @@ import numpy as np
 from numpy.random import Generator
 
 from stylecontent import Array, Bounds, Count, InputError, Model, Samples
+from stylecontent_plugins.algorithms.committee import Committee, fit_committee
 from stylecontent_plugins.algorithms.groups import group_means
 from stylecontent_plugins.algorithms.reduction import Reduction, fit_reduction
-from stylecontent_plugins.algorithms.style_prior import StylePrior, fit_prior, tabulate
 from stylecontent_plugins.algorithms.threads import serial_blas
 from stylecontent_plugins.tasks.classification import Prediction
 
@@ -16,18 +16,18 @@ from stylecontent_plugins.tasks.classification import Prediction
 class FittedHierarchical:
     classes: Array
     reduction: Reduction
-    priors: tuple[StylePrior, ...]
-    noise_known: bool
+    committee: Committee
     chains: int
     seed: int
 
+    @property
+    def diagnostics(self) -> dict[str, float]:
+        return {"rank": self.reduction.projection.shape[1], "redundancy": self.committee.redundancy}
+
     @serial_blas()
     def classify(self, batch: Samples, equal_counts: bool = False) -> Prediction:
-        from stylecontent_plugins.algorithms.labelling import label_batch
-
         rows, rng = self.reduction.apply(batch.vectors), np.random.default_rng(self.seed)
-        answer = label_batch(rows, self.priors, self.noise_known, self.chains, equal_counts, rng)
-        return Prediction(self.classes, answer)
+        return Prediction(self.classes, self.committee.vote(rows, self.chains, equal_counts, rng))
 
 
 def renumbered(groups: Array, rows: Array) -> tuple[Array, Array]:
@@ -66,7 +66,6 @@ class Hierarchical(Model):
         reduction = fit_reduction(train.vectors, styles, classes, rank)
         rows = reduction.apply(train.vectors)
         order, classes = renumbered(classes, rows)
-        cells = tabulate(rows, renumbered(styles, rows)[1], classes)
-        priors = tuple(fit_prior(cells, shrinkage) for shrinkage in self.shrinkages)
-        noise_known, seed = cells.repeats >= len(names), int(rng.integers(2**32))
-        return FittedHierarchical(names[order], reduction, priors, noise_known, self.chains, seed)
+        committee = fit_committee(rows, renumbered(styles, rows)[1], classes, self.shrinkages)
+        seed = int(rng.integers(2**32))
+        return FittedHierarchical(names[order], reduction, committee, self.chains, seed)
