@@ -69,7 +69,8 @@ class Committee:
             settings = contents, contents.T @ self.means, variance * spread, iterations
             separable.append(adapt_mixture(rows, start, *settings)[0])
         free = np.mean(separable, axis=0)
-        return np.asarray(np.mean(informed, axis=0) + (balance(free) if equal_counts else free)) / 2
+        free = balance(free) if equal_counts else free
+        return np.asarray((np.mean(informed, axis=0) + free) / 2)
 
 
 def fit_committee(

@@ -8,7 +8,7 @@ from scipy.special import gammaln, logsumexp
 
 from stylecontent_plugins.algorithms import Array
 from stylecontent_plugins.algorithms.groups import balance, closeness, group_means, softmax
-from stylecontent_plugins.algorithms.relabelling import observe, sweep
+from stylecontent_plugins.algorithms.relabelling import anneal, observe
 from stylecontent_plugins.algorithms.style_prior import StylePrior
 
 COOLING = np.geomspace(3, 0.4, 16)
@@ -93,11 +93,8 @@ def sample_labels(
     temperatures = np.concatenate([np.geomspace(HOTTEST, 1, sweeps), np.ones(sweeps // 3)])
     occupancy, moves = occupancy_prior(size, classes), 10 + int(MOVES * size * classes)
     for _ in range(int(np.clip(affordable, 1, chains))):
-        labels, belief = start.copy(), (means.copy(), covariances.copy())
-        for temperature in temperatures:
-            sweep(x, labels, *belief, occupancy, temperature, moves, equal_counts, rng)
-            if temperature == 1:
-                yield labels.copy()
+        settings = occupancy, temperatures, moves, equal_counts, rng
+        yield from anneal(x, start, (means, covariances), *settings)[temperatures == 1]
 
 
 def posterior(

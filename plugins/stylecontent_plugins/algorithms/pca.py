@@ -36,7 +36,7 @@ def fit_pca(x: Array, rank: Rank) -> Components:
     most = max(1, min(rows - 1, features))  # Centring takes one dimension from the rows.
     if not isinstance(rank, float):
         rank = most if rank is None else min(rank, most)
-    space = leading([centred], int(rows > features), rank)
+    space = leading([centred.T if rows > features else centred], 0, rank)
     scales = space.singular_values
     count = min(space.rank, most, max(1, int(np.sum(scales > NEGLIGIBLE * scales[0]))))
     axes = space.vectors[:, :count]

@@ -47,7 +47,7 @@ def choose_powers(x: Array, classes: Array) -> Array:
         - (power - 1) * logs.mean(axis=0)
         for power in POWERS
     ]
-    return np.array(POWERS)[np.argmin(np.round(costs, 9), axis=0)]
+    return np.asarray(np.take(POWERS, np.argmin(np.round(costs, 9), axis=0)))
 
 
 def fit_reduction(x: Array, styles: Array, classes: Array, rank: int) -> Reduction:

@@ -118,3 +118,27 @@ def sweep(
                 labels[n] += ((labels[n] == a) - (labels[n] == b)) * (b - a)
         else:
             labels[j], labels[i] = a, b
+
+
+@compiled
+def anneal(
+    x: Array,
+    start: Array,
+    belief: tuple[Array, Array],
+    occupancy: Array,
+    temperatures: Array,
+    moves: int,
+    equal_counts: bool,
+    rng: Generator,
+) -> Array:
+    """The labels (temperatures, n) after a sweep at each temperature, from the labels `start`.
+
+    Handing a generator to compiled code costs more than a small sweep, so it is done once a chain.
+    """
+    labels, means, covariances = start.copy(), belief[0].copy(), belief[1].copy()
+    history = np.empty((len(temperatures), len(x)), np.int64)
+    for stage, temperature in enumerate(temperatures):
+        sweep(x, labels, means, covariances, occupancy, temperature, moves, equal_counts, rng)
+        for i, label in enumerate(labels):
+            history[stage, i] = label
+    return history

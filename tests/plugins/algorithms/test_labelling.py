@@ -6,7 +6,7 @@ from scipy.special import logsumexp, softmax
 from scipy.stats import multivariate_normal
 
 from stylecontent_plugins.algorithms import labelling
-from stylecontent_plugins.algorithms.relabelling import gain, observe, sweep
+from stylecontent_plugins.algorithms.relabelling import anneal, gain, observe
 from stylecontent_plugins.algorithms.style_prior import (
     StylePrior,
     decompose,
@@ -60,11 +60,10 @@ def test_the_chain_visits_labels_as_often_as_enumeration_says(rng, equal_counts)
     occupancy = labelling.occupancy_prior(size, 3)
     every = [z for z in product(range(3), repeat=size) if not equal_counts or len(set(z)) == 3]
     weights = softmax([evidence(x, z, prior) + occupancy[len(set(z))] for z in every])
-    labels, visits = np.arange(size) % 3, np.zeros((size, 3))
-    state = belief(x, labels, prior)
-    for _ in range(6000):
-        sweep(x, labels, *state, occupancy, 1.0, 30, equal_counts, rng)
-        visits[np.arange(size), labels] += 1 / 6000
+    start = np.arange(size) % 3
+    state = belief(x, start, prior)
+    draws = anneal(x, start, state, occupancy, np.ones(6000), 30, equal_counts, rng)
+    visits = np.eye(3)[draws].mean(axis=0)
     np.testing.assert_allclose(visits, np.tensordot(weights, np.eye(3)[every], 1), atol=0.03)
 
 
