@@ -1,13 +1,14 @@
 """Fitting the bilinear models of Freeman & Tenenbaum (1997) to (styles, contents, features)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from stylecontent_plugins.algorithms import Array
+from stylecontent_plugins.algorithms.multilinear import fit_multilinear, fit_reduced, uneven_weights
 from stylecontent_plugins.algorithms.subspace import Rank, leading, multiply
 from stylecontent_plugins.algorithms.threads import serial_blas
-from stylecontent_plugins.algorithms.tucker import Tucker, fit_tucker
+from stylecontent_plugins.algorithms.tucker import Tucker
 
 
 @dataclass(frozen=True)
@@ -45,9 +46,23 @@ class SymmetricFit(Tucker):
 
 
 @serial_blas()
-def fit_asymmetric(y: Array, rank: Rank) -> AsymmetricFit:
-    """Eqs. 4 and 5: the SVD of the stacked table. For Eq. 3, swap the first two axes of `y`."""
+def fit_asymmetric(
+    y: Array,
+    rank: Rank,
+    observed: Array | None = None,
+    *,
+    weights: Array | None = None,
+    ridge: float | None = None,
+) -> AsymmetricFit:
+    """Eqs. 4 and 5: the SVD of the stacked table. For Eq. 3, swap the first two axes of `y`.
+
+    `observed`, `weights` and `ridge` are those of `fit_multilinear`.
+    """
     y = _as_table(y)
+    if (weights := uneven_weights(y, observed, weights)) is not None:
+        core, (_, contents), *_ = fit_reduced(y, weights, (None, rank), ridge)
+        turned = fit_asymmetric(core, None)
+        return replace(turned, contents=contents @ turned.contents)
     space = leading([y], 1, rank)
     scales = space.singular_values[: space.rank]
     # A direction that holds nothing but rounding error gets no basis image.
@@ -57,9 +72,22 @@ def fit_asymmetric(y: Array, rank: Rank) -> AsymmetricFit:
     return AsymmetricFit(styles, space.vectors * scales, space.singular_values)
 
 
-def fit_symmetric(y: Array, style_rank: Rank, content_rank: Rank) -> SymmetricFit:
-    """Eq. 1, by applying the SVD to styles and to contents in turn."""
-    return SymmetricFit(**vars(fit_tucker(_as_table(y), (style_rank, content_rank))))
+def fit_symmetric(
+    y: Array,
+    style_rank: Rank,
+    content_rank: Rank,
+    observed: Array | None = None,
+    *,
+    weights: Array | None = None,
+    ridge: float | None = None,
+) -> SymmetricFit:
+    """Eq. 1, by applying the SVD to styles and to contents in turn.
+
+    `observed`, `weights` and `ridge` are those of `fit_multilinear`.
+    """
+    ranks = (style_rank, content_rank)
+    fit = fit_multilinear(_as_table(y), ranks, observed, weights=weights, ridge=ridge)
+    return SymmetricFit(**vars(fit))
 
 
 def _as_table(y: Array) -> Array:

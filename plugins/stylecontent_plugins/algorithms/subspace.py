@@ -1,7 +1,7 @@
 """The leading singular vectors along one axis of an array, without unfolding it."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -50,11 +50,34 @@ def multiply(y: Array, matrix: Array, axis: int) -> Array:
     return product.reshape(*y.shape[:axis], len(matrix), *y.shape[axis + 1 :])
 
 
+def multiply_at(y: Array, matrices: Sequence[Array], cells: Iterable[Array]) -> Array:
+    """The product with a matrix along each axis, only at `cells`: an array of indices for each."""
+    used = [np.unique(indices, return_inverse=True) for indices in cells]
+    for axis in sorted(range(len(used)), key=lambda axis: len(used[axis][0]) / y.shape[axis]):
+        y = multiply(y, matrices[axis][used[axis][0]], axis)
+    return y[tuple(places for _, places in used)]
+
+
 def gram(y: Array, axis: int) -> Array:
     """The inner products of the slices of `y` along `axis`."""
     slabs = around(y, axis)
     sums = thread_map(lambda share: sum(slab @ slab.T for slab in slabs[share]), _shares(slabs))
     return np.asarray(sum(sums))
+
+
+def sketch(y: Array, width: int) -> Array:
+    """`y` with its features folded into `width` sums under fixed random signs (a count sketch).
+
+    Inner products are kept on average. If it would not halve the features, `y` itself is returned.
+    """
+    folds, rest = divmod(y.shape[-1], width)
+    if folds < 2:
+        return y
+    signs = np.random.default_rng(0).choice([-1.0, 1.0], (folds + 1, width))
+    whole = y[..., : folds * width].reshape(*y.shape[:-1], folds, width)
+    sums: Array = np.einsum("...fw,fw->...w", whole, signs[:-1])
+    sums[..., :rest] += y[..., folds * width :] * signs[-1, :rest]
+    return sums
 
 
 def _shares(slabs: Array) -> list[tuple[slice, ...]]:

@@ -7,7 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from stylecontent_plugins.algorithms import Array
-from stylecontent_plugins.algorithms.subspace import Rank, Subspace, gram, leading, multiply
+from stylecontent_plugins.algorithms.subspace import (
+    Rank,
+    Subspace,
+    gram,
+    leading,
+    multiply,
+    multiply_at,
+)
 from stylecontent_plugins.algorithms.threads import serial_blas
 
 PART = 2**20  # Elements of the table that are projected at a time.
@@ -29,6 +36,10 @@ class Tucker:
         for axis, factor in reversed(list(enumerate(self.factors))):
             y = multiply(y, factor, axis)
         return y
+
+    def at(self, cells: Sequence[Array]) -> Array:
+        """The fit's rows for `cells`, which holds an array of levels for each factor."""
+        return multiply_at(self.core, self.factors, cells)
 
 
 @dataclass(frozen=True)

@@ -1,3 +1,4 @@
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -5,20 +6,41 @@ from typing import Any, Literal
 import numpy as np
 from numpy.random import Generator
 
-from stylecontent import Array, Model, Rank, Samples
+from stylecontent import Array, Model, Positive, Rank, Samples
 from stylecontent_plugins.algorithms.adaptation import adapt_style, combine_styles
 from stylecontent_plugins.algorithms.bilinear import AsymmetricFit, fit_asymmetric
 from stylecontent_plugins.figures.bilinear import draw_bases, draw_spectra
-from stylecontent_plugins.models.tables import check_complete, check_rank, observed_cells, places
+from stylecontent_plugins.models.holes import check_table, filled
+from stylecontent_plugins.models.tables import cell_places, observed_cells, places
 
 
 @dataclass(frozen=True)
 class FittedAsymmetric:
     fit: AsymmetricFit
     """Its `styles` are the matrices and its `contents` the vectors, whichever factor owns them."""
-    styles: Array
-    contents: Array
+    labels: dict[str, Array]
+    """The levels of style, then those of content."""
     matrices: str
+    diagnostics: dict[str, float]
+
+    @property
+    def styles(self) -> Array:
+        return next(iter(self.labels.values()))
+
+    @property
+    def contents(self) -> Array:
+        return list(self.labels.values())[1]
+
+    def levels(self) -> dict[str, Array]:
+        return self.labels
+
+    def complete(self, cells: Mapping[str, Array]) -> Array:
+        owners, others = cell_places(cells, self.labels)[:: 1 if self.matrices == "style" else -1]
+        rows = np.empty((len(owners), self.fit.styles.shape[2]))
+        for owner in np.unique(owners):
+            own = owners == owner
+            rows[own] = self.fit.contents[others[own]] @ self.fit.styles[owner]
+        return rows
 
     def extrapolate(self, observed: Samples, contents: Array) -> Array:
         shown, means = observed_cells(observed, self.contents)
@@ -55,18 +77,22 @@ class Asymmetric(Model):
     """The length of the vectors, or the share of variance to keep. Null keeps all."""
     matrices: Literal["style", "content"] = "style"
     """The factor that gets the matrices: style is Eq. 2, and content is Eq. 3."""
+    ridge: Positive | None = None
+    """The regularisation with which missing cells are predicted. Null chooses it by validation."""
 
     def check(self, data: Samples) -> None:
-        check_complete(data)
-        check_rank(
-            "rank", self.rank, data, data.content if self.matrices == "style" else data.style
-        )
+        reduced = data.content if self.matrices == "style" else data.style
+        check_table(data, (data.style, data.content), {reduced: ("rank", self.rank)})
 
     def fit(self, train: Samples, rng: Generator) -> FittedAsymmetric:
         table = train.table()
-        y = table.means if self.matrices == "style" else table.means.swapaxes(0, 1)
-        fit = fit_asymmetric(y, self.rank)
-        return FittedAsymmetric(fit, table.styles, table.contents, self.matrices)
+        means, counts = table.means, table.counts
+        if self.matrices == "content":
+            means, counts = means.swapaxes(0, 1), counts.T
+        cells = filled(means, counts, self.ridge, rng)
+        fit = fit_asymmetric(cells.y, self.rank, weights=cells.weights)
+        labels = {train.style: table.styles, train.content: table.contents}
+        return FittedAsymmetric(fit, labels, self.matrices, cells.diagnostics)
 
     def draw(self, fitted: FittedAsymmetric, codec: Any, train: Samples, folder: Path) -> None:
         draw_asymmetric(fitted, codec, train, folder)

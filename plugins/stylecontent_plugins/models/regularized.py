@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from stylecontent import Array, Model, Rank, Samples, Share
+from stylecontent import Array, Model, Positive, Rank, Samples, Share
 from stylecontent_plugins.algorithms.adaptation import adapt_style, choose_strength, combine_styles
 from stylecontent_plugins.algorithms.bilinear import fit_asymmetric
 from stylecontent_plugins.models.asymmetric import FittedAsymmetric, draw_asymmetric
-from stylecontent_plugins.models.tables import check_complete, check_rank
+from stylecontent_plugins.models.holes import check_table, filled
 
 
 @dataclass(frozen=True)
@@ -37,15 +37,18 @@ class Regularized(Model):
     """The length of the content vectors, or the share of variance to keep. Null keeps all."""
     prior_weight: Share | None = None
     """The paper's lambda. Null selects it by leaving out each observed content in turn."""
+    ridge: Positive | None = None
+    """The regularisation with which missing cells are predicted. Null chooses it by validation."""
 
     def check(self, data: Samples) -> None:
-        check_complete(data)
-        check_rank("rank", self.rank, data, data.content)
+        check_table(data, (data.style, data.content), {data.content: ("rank", self.rank)})
 
     def fit(self, train: Samples, rng: Generator) -> FittedRegularized:
         table = train.table()
-        fit = fit_asymmetric(table.means, self.rank)
-        return FittedRegularized(fit, table.styles, table.contents, "style", self.prior_weight)
+        cells = filled(table.means, table.counts, self.ridge, rng)
+        fit = fit_asymmetric(cells.y, self.rank, weights=cells.weights)
+        labels = {train.style: table.styles, train.content: table.contents}
+        return FittedRegularized(fit, labels, "style", cells.diagnostics, self.prior_weight)
 
     def draw(self, fitted: FittedRegularized, codec: Any, train: Samples, folder: Path) -> None:
         draw_asymmetric(fitted, codec, train, folder)

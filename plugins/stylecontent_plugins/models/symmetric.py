@@ -5,12 +5,13 @@ from typing import Any, Literal
 import numpy as np
 from numpy.random import Generator
 
-from stylecontent import Array, Count, Incompatible, Model, Rank, Samples
+from stylecontent import Array, Count, Incompatible, Model, Positive, Rank, Samples
 from stylecontent_plugins.algorithms import translation
 from stylecontent_plugins.algorithms.adaptation import combine_styles
 from stylecontent_plugins.algorithms.bilinear import SymmetricFit, fit_symmetric
-from stylecontent_plugins.figures.bilinear import draw_spectra
-from stylecontent_plugins.models.tables import check_complete, check_rank, observed_cells, places
+from stylecontent_plugins.models.holes import check_table, filled
+from stylecontent_plugins.models.multilinear import FittedMultilinear, draw_multilinear
+from stylecontent_plugins.models.tables import observed_cells, places
 from stylecontent_plugins.models.translating import observations
 from stylecontent_plugins.tasks.translation_scores import Translated
 
@@ -30,18 +31,20 @@ def _require_determined(interaction: Array, rows: Array, style: Array) -> None:
 
 
 @dataclass(frozen=True)
-class FittedSymmetric:
+class FittedSymmetric(FittedMultilinear):
     fit: SymmetricFit
-    styles: Array
-    contents: Array
     solver: str
     steps: int
     independent_features: int
     """How many dimensions of the training data rise above their noise."""
 
     @property
-    def diagnostics(self) -> dict[str, float]:
-        return {"sweeps": self.fit.sweeps, "converged": self.fit.converged}
+    def styles(self) -> Array:
+        return next(iter(self.labels.values()))
+
+    @property
+    def contents(self) -> Array:
+        return list(self.labels.values())[1]
 
     def extrapolate(self, observed: Samples, contents: Array) -> Array:
         shown, means = observed_cells(observed, self.contents)
@@ -89,21 +92,28 @@ class Symmetric(Model):
     """For translation: variable projection, or the paper's alternating least squares."""
     steps: Count = 10_000
     """The most steps that the alternating solver takes."""
+    ridge: Positive | None = None
+    """The regularisation with which missing cells are predicted. Null chooses it by validation."""
 
     def check(self, data: Samples) -> None:
-        check_complete(data)
-        check_rank("style_rank", self.style_rank, data, data.style)
-        check_rank("content_rank", self.content_rank, data, data.content)
+        ranks = {
+            data.style: ("style_rank", self.style_rank),
+            data.content: ("content_rank", self.content_rank),
+        }
+        check_table(data, list(ranks), ranks)
 
     def fit(self, train: Samples, rng: Generator) -> FittedSymmetric:
         table = train.table()
-        fit = fit_symmetric(table.means, self.style_rank, self.content_rank)
-        left_over = max(float(np.vdot(table.means, table.means)) - np.sum(fit.core**2), 0)
-        sigma = np.sqrt(left_over / max(table.means.size - fit.core.size, 1))
-        features = translation.independent_features(table.means, sigma)
-        return FittedSymmetric(fit, table.styles, table.contents, self.solver, self.steps, features)
+        cells = filled(table.means, table.counts, self.ridge, rng)
+        fit = fit_symmetric(cells.y, self.style_rank, self.content_rank, weights=cells.weights)
+        if cells.weights is None:  # The fit is then a projection, and need not be rendered.
+            left_over = max(np.vdot(cells.y, cells.y) - np.vdot(fit.core, fit.core), 0)
+        else:
+            left_over = np.sum((cells.y - fit.reconstruct()) ** 2)
+        sigma = np.sqrt(left_over / max(cells.y.size - fit.core.size, 1))
+        features = translation.independent_features(cells.y, sigma)
+        labels = {train.style: table.styles, train.content: table.contents}
+        return FittedSymmetric(fit, labels, cells.diagnostics, self.solver, self.steps, features)
 
     def draw(self, fitted: FittedSymmetric, codec: Any, train: Samples, folder: Path) -> None:
-        spectra = zip(fitted.fit.singular_values, fitted.fit.core.shape, strict=False)
-        factors = (train.style, train.content)
-        draw_spectra(folder / "singular_values.png", dict(zip(factors, spectra, strict=True)))
+        draw_multilinear(fitted, folder)
