@@ -5,6 +5,7 @@ import numpy as np
 from stylecontent_plugins.algorithms import Array
 
 BLOCK = 2**18  # Pixels that are worked on at once.
+FAINTEST = 1e-3  # Beyond it, a blank region gets exact zeros and not traces of distant edges.
 
 
 def pooling(length: int, blur: float, step: int) -> Array:
@@ -13,6 +14,7 @@ def pooling(length: int, blur: float, step: int) -> Array:
     centres = (length - 1) / 2 + step * (np.arange(cells) - (cells - 1) / 2)
     exponents = -0.5 * ((np.arange(length) - centres[:, None]) / blur) ** 2
     weights = np.exp(exponents - exponents.max(axis=1, keepdims=True))
+    weights[weights < FAINTEST] = 0
     return np.asarray(weights / weights.sum(axis=1, keepdims=True))
 
 

@@ -10,6 +10,7 @@ from stylecontent_plugins.algorithms.pca import fit_pca
 
 POWERS = (1.0, 0.5, 0.25)
 LEAST_SPREAD = 0.05  # Of a feature's whole spread, for one that hardly varies within classes.
+REACH = 2.0  # In units of a feature's range in training.
 
 
 @dataclass(frozen=True)
@@ -18,11 +19,14 @@ class Reduction:
     floors: Array
     """The least training value of each feature whose power is not 1."""
     centre: Array
+    limits: Array
+    """How far from the centre a feature counts. One faint in training may be loud later."""
     projection: Array
     """Shaped (features, coordinates)."""
 
     def apply(self, x: Array) -> Array:
-        return np.asarray((bend(x, self.powers, self.floors) - self.centre) @ self.projection)
+        centred = bend(x, self.powers, self.floors) - self.centre
+        return np.asarray(np.clip(centred, -self.limits, self.limits) @ self.projection)
 
 
 def bend(x: Array, powers: Array, floors: Array) -> Array:
@@ -62,6 +66,7 @@ def fit_reduction(x: Array, styles: Array, classes: Array, rank: int) -> Reducti
     x = bend(x, powers, floors)
     centre = x.mean(axis=0)
     gains = np.divide(1, spread_within(x, classes), out=np.zeros_like(centre), where=varies)
+    limits = REACH * np.ptp(x, axis=0)
     x -= group_means(x - group_means(x, classes)[classes], styles)[styles]
     x *= gains
-    return Reduction(powers, floors, centre, (fit_pca(x, rank).basis * gains).T)
+    return Reduction(powers, floors, centre, limits, (fit_pca(x, rank).basis * gains).T)
