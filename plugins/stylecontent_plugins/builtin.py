@@ -6,6 +6,7 @@ from stylecontent_plugins.catalogue import DOWNLOADS
 from stylecontent_plugins.forms.arrays import ArraysForm
 from stylecontent_plugins.forms.files import ImagesForm, SoundsForm
 from stylecontent_plugins.forms.font import FontForm
+from stylecontent_plugins.forms.landmarks import LandmarksForm
 from stylecontent_plugins.forms.table import TableForm
 
 
@@ -15,5 +16,6 @@ def register(registry: Registry) -> None:
         registry.scan(package)
     for form in (TableForm(), ArraysForm(), ImagesForm(), SoundsForm(), FontForm()):
         registry.add_form(form)
+    registry.add_form(LandmarksForm())  # After ImagesForm, since a later form is tried first.
     for download in DOWNLOADS:
         registry.add_download(download)

@@ -1,0 +1,14 @@
+# @package _global_
+# Make a new person smile, from their other photographs, in shape-and-texture space.
+defaults:
+  - override /dataset: imm_cropped
+  - override /task: extrapolation_smile
+  - override /representation: morph
+  - override /model: regularized
+
+lineup:
+  best: []
+  paper: [model=asymmetric]
+  pixels: [representation=pixel]
+  nearest: [model=nearest]
+  mean: [model=mean]

@@ -1,0 +1,44 @@
+from dataclasses import dataclass
+from typing import Annotated
+
+from numpy.random import Generator
+
+from stylecontent import Array, Bounds, Count, Positive, Samples
+from stylecontent_plugins.algorithms.cutouts import Cutouts, cut
+from stylecontent_plugins.algorithms.descent import Cascade, augmented, fit_cascade
+from stylecontent_plugins.models.aligning import Aligning, Searcher
+from stylecontent_plugins.tasks.alignment import landmarks_of
+
+
+@dataclass(frozen=True)
+class FittedDescent(Searcher):
+    cascade: Cascade
+    tries: int
+
+    def search(self, cutouts: Cutouts, starts: Array) -> Array:
+        return self.cascade.search(cutouts, starts, self.tries)
+
+
+class Descent(Aligning):
+    """Landmarks by learned steps, from patches of oriented gradients and several starts."""
+
+    name = "descent"
+
+    examples: Count = 2500
+    """The least number of displaced copies of the training images to learn from."""
+    reach: Annotated[float, Bounds(above=0, most=0.5)] = 0.15
+    """How far their starts are shifted and scaled at most, as a share of the true box."""
+    ridge: Positive = 0.5
+    """The penalty on each landmark's regression."""
+    mirror: bool = True
+    """Whether to learn from mirror images too, if the mean shape is symmetric."""
+    tries: Annotated[int, Bounds(least=0)] = 3
+    """The number of further starts, around the first result."""
+
+    def fit(self, train: Samples, rng: Generator) -> FittedDescent:
+        cutouts, shapes = cut(train.values, landmarks_of(train))
+        views, truths = augmented(shapes, self.examples, self.mirror, rng)
+        cascade = fit_cascade(
+            cutouts, views, truths, rng, steps=self.steps, reach=self.reach, ridge=self.ridge
+        )
+        return FittedDescent(cascade, self.tries)

@@ -1,0 +1,20 @@
+from dataclasses import dataclass
+
+from numpy.random import Generator
+
+from stylecontent import Array, Model, Samples
+
+
+@dataclass(frozen=True)
+class FittedStay:
+    def align(self, images: Array, starts: Array) -> Array:
+        return starts.copy()
+
+
+class Stay(Model):
+    """Baseline for alignment: the landmarks stay at the start."""
+
+    name = "stay"
+
+    def fit(self, train: Samples, rng: Generator) -> FittedStay:
+        return FittedStay()
