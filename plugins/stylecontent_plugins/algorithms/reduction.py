@@ -10,6 +10,7 @@ from stylecontent_plugins.algorithms.pca import fit_pca
 
 POWERS = (1.0, 0.5, 0.25)
 LEAST_SPREAD = 0.05  # Of a feature's whole spread, for one that hardly varies within classes.
+FEW = 10  # Degrees of freedom, up to which the whole spread stands in for that within classes.
 REACH = 2.0  # In units of a feature's range in training.
 
 
@@ -40,7 +41,9 @@ def bend(x: Array, powers: Array, floors: Array) -> Array:
 def spread_within(x: Array, classes: Array) -> Array:
     """Each feature's standard deviation about its class means."""
     within = np.std(x - group_means(x, classes)[classes], axis=0)
-    return np.asarray(np.maximum(within, LEAST_SPREAD * x.std(axis=0)))
+    # From few samples, some of many features look steady by chance.
+    least = np.clip(FEW / max(len(x) - classes.max() - 1, 1), LEAST_SPREAD, 1)
+    return np.asarray(np.maximum(within, least * x.std(axis=0)))
 
 
 def choose_powers(x: Array, classes: Array) -> Array:

@@ -172,6 +172,8 @@ def fit_weights(groups: list[tuple[Array, Array, Array]], count: int) -> Array:
 
     The likelihood is stationary where r' S^-1 T S^-1 r = trace(S^-1 T) for every term T.
     """
+    if not groups:
+        return np.ones(count)  # One or two styles understate how much styles differ.
     weights = np.full(count, FIRST_WEIGHT)
     for _ in range(ROUNDS):
         found, expected = np.full(count, TINY), np.full(count, TINY)
