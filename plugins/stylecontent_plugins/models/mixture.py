@@ -11,7 +11,8 @@ from stylecontent_plugins.algorithms.bilinear import fit_asymmetric
 from stylecontent_plugins.algorithms.groups import group_means, nearest_rows
 from stylecontent_plugins.algorithms.mixture import adapt_mixture, expect
 from stylecontent_plugins.figures.bilinear import draw_bases
-from stylecontent_plugins.models.tables import check_complete, check_rank
+from stylecontent_plugins.models.holes import filled, occupied
+from stylecontent_plugins.models.tables import check_rank
 from stylecontent_plugins.tasks.classification import Prediction
 
 
@@ -58,12 +59,13 @@ class Mixture(Model):
     """The first labels: those of the nearest training samples, or those of the mean style."""
 
     def check(self, data: Samples) -> None:
-        check_complete(data)
+        occupied(data, (data.style, data.content))
         check_rank("rank", self.rank, data, data.content)
 
     def fit(self, train: Samples, rng: Generator) -> FittedMixture:
         table, rows, classes = train.table(), train.vectors, train.index(train.content)[1]
-        fit = fit_asymmetric(table.means, self.rank or math.ceil(0.4 * len(table.contents)))
+        rank = self.rank or math.ceil(0.4 * len(table.contents))
+        fit = fit_asymmetric(filled(table.means, table.counts, None, rng).y, rank)
         within = np.sum((rows - group_means(rows, classes)[classes]) ** 2) / len(rows)
         # One sample a class has no spread, so a little of the whole spread stands in.
         spread = max(within, 1e-6 * rows.var(axis=0).sum()) or 1.0
@@ -80,5 +82,6 @@ class Mixture(Model):
         """The paper's Fig. 9: each class's basis images, which a style's vector mixes."""
         if train.kind == "image":
             table = train.table()
-            bases = fit_asymmetric(table.means.swapaxes(0, 1), None).styles
+            y = filled(table.means, table.counts, None, np.random.default_rng(0)).y
+            bases = fit_asymmetric(y.swapaxes(0, 1), None).styles
             draw_bases(folder / "bases.png", table.contents, bases, None, train)

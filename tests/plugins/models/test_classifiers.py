@@ -108,6 +108,12 @@ def test_features_that_say_nothing_give_finite_probabilities(model):
     np.testing.assert_allclose(predict(model, *data).probabilities.mean(axis=0), 0.2, atol=0.15)
 
 
+def test_the_mixture_learns_from_a_table_with_missing_cells():
+    train, test = speakers(offset=0.3)
+    train = train.take((train.styles.astype(int) + train.contents.astype(int)) % 4 > 0)
+    assert accuracy(Mixture(rank=4), train, test) == 1
+
+
 def test_known_equal_counts_are_met(rng):
     train, test = speakers(noise=1.5)
     answer = BEST.fit(train, rng).classify(test.query(range(20)), equal_counts=True)
@@ -156,6 +162,7 @@ def test_a_wrong_classifier_or_option_is_named(settings, message, rng):
 
 def test_the_mixture_draws_the_basis_images_of_each_class(rng, tmp_path):
     train = speakers(features=64)[0]
+    train = train.take(range(4, len(train)))  # A missing cell is no obstacle.
     images = replace(train, values=train.values.reshape(-1, 8, 8), kind="image")
     Mixture().draw(Mixture().fit(images, rng), None, images, tmp_path)
     assert (tmp_path / "bases.png").exists()
