@@ -1,7 +1,7 @@
 """Fits with 30% of the cells missing, and fits of three factors, beside TensorLy's Tucker.
 
 TensorLy needs minutes for the two large masked shapes, so they run only with `--large`, and with
-its iterations capped. Its start uses the randomised SVD, the fastest that it has.
+its iterations capped. It starts from its randomised SVD.
 """
 
 import sys
@@ -16,7 +16,7 @@ from stylecontent_plugins.algorithms.bilinear import fit_symmetric
 from stylecontent_plugins.algorithms.multilinear import fit_multilinear
 from timing import header, race, row
 
-CAP = 10
+CAP = 5
 THREE_FACTORS = [((15, 5, 9, 704), (10, 3, 5)), ((40, 12, 20, 2000), (15, 6, 8))]
 
 

@@ -22,7 +22,7 @@ HELD_OUT, ENOUGH = 0.1, 60  # Validation hides this share of the cells, until it
 
 
 def additive_effects(y: Array, observed: Array) -> tuple[Array, ...]:
-    """A vector for each level of each factor, whose sums fit the observed cells by least squares."""
+    """A vector for each level of each factor. Their sums are the least-squares fit to the cells."""
     edges = np.cumsum([0, *observed.shape])
     levels = np.argwhere(observed) + edges[:-1]
     normal = np.zeros((edges[-1], edges[-1]))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from stylecontent_plugins.algorithms import Array
-from stylecontent_plugins.algorithms.imputation import anneal
+from stylecontent_plugins.algorithms.imputation import anneal, with_means
 from stylecontent_plugins.algorithms.subspace import around, leading, multiply, sketch
 
 ROUGH, FINE = 48, 256  # The features of the sketch on which most sweeps are made.
@@ -35,12 +35,12 @@ def fit_weighted(y: Array, weights: Array, ranks: Sequence[int], ridge: float | 
     y[weights == 0] = 0
     # With under two cells for each vector of the core, sweeps crawl and a narrow sketch overfits.
     tight = not weights.all() and 2 * len(y) * math.prod(ranks) > np.count_nonzero(weights)
-    start = rough = sketch(y, FINE if tight else ROUGH)
+    rough = sketch(y, FINE if tight else ROUGH)
+    start = with_means(rough, weights > 0)
     if tight:
-        start = rough.copy()
         list(anneal(start, weights == 0, np.logspace(0, -2, 6).tolist()))
     factors = tuple(leading([start], axis, rank).vectors for axis, rank in enumerate(ranks, 1))
-    fit = Progress(factors, (0.005 if tight else 0.1) if ridge is None else ridge, np.empty(0))
+    fit = Progress(factors, 0.005 if ridge is None else ridge, np.empty(0))
     if rough is y:
         return _alternate(y, weights, fit, ridge is None, 3e-3 if tight else 1e-6)
     # The sketch has the same factors. One sweep over all features removes most of its noise.

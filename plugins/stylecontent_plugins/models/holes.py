@@ -56,7 +56,7 @@ def occupied(data: Samples, factors: Sequence[str]) -> Array:
                 raise Incompatible(
                     f"The table of {' x '.join(factors)} falls into unconnected parts: no chain of "
                     f'observed cells links {factor} "{levels[reached][0]}" to {factor} '
-                    f'"{levels[~reached][0]}". Add a sample that joins them, or fit each part alone.'
+                    f'"{levels[~reached][0]}". Add a sample that joins them, or fit each alone.'
                 )
     return observed
 

@@ -107,7 +107,7 @@ class Symmetric(Model):
         cells = filled(table.means, table.counts, self.ridge, rng)
         fit = fit_symmetric(cells.y, self.style_rank, self.content_rank, weights=cells.weights)
         if cells.weights is None:  # The fit is then a projection, and need not be rendered.
-            left_over = max(np.vdot(cells.y, cells.y) - np.vdot(fit.core, fit.core), 0)
+            left_over = max(float(np.vdot(cells.y, cells.y)) - np.sum(fit.core**2), 0)
         else:
             left_over = np.sum((cells.y - fit.reconstruct()) ** 2)
         sigma = np.sqrt(left_over / max(cells.y.size - fit.core.size, 1))

@@ -80,7 +80,7 @@ class Completion(Task):
         observed = occupied(data, data.meta[AXES])
         cell_of = np.ravel_multi_index([data.index(f)[1] for f in data.meta[AXES]], observed.shape)
         cells, first, place = np.unique(cell_of, return_index=True, return_inverse=True)
-        # Only a label that a cell's samples share belongs to the cell, as a pose does to its angles.
+        # A cell has only the labels that all its samples share.
         labels = {f: x[first] for f, x in data.factors.items() if (x == x[first][place]).all()}
         unit = self.unit or data.meta.get("groups", {}).get(data.style, data.style)
         units = data.levels(unit)
