@@ -11,8 +11,7 @@ from stylecontent_plugins.algorithms.bilinear import fit_asymmetric
 from stylecontent_plugins.algorithms.groups import group_means, nearest_rows
 from stylecontent_plugins.algorithms.mixture import adapt_mixture, expect
 from stylecontent_plugins.figures.bilinear import draw_bases
-from stylecontent_plugins.models.holes import filled, occupied
-from stylecontent_plugins.models.tables import check_rank
+from stylecontent_plugins.models.holes import check_table, filled
 from stylecontent_plugins.tasks.classification import Prediction
 
 
@@ -59,13 +58,13 @@ class Mixture(Model):
     """The first labels: those of the nearest training samples, or those of the mean style."""
 
     def check(self, data: Samples) -> None:
-        occupied(data, (data.style, data.content))
-        check_rank("rank", self.rank, data, data.content)
+        check_table(data, (data.style, data.content), {data.content: ("rank", self.rank)})
 
     def fit(self, train: Samples, rng: Generator) -> FittedMixture:
         table, rows, classes = train.table(), train.vectors, train.index(train.content)[1]
         rank = self.rank or math.ceil(0.4 * len(table.contents))
-        fit = fit_asymmetric(filled(table.means, table.counts, None, rng).y, rank)
+        cells = filled(table.means, table.counts, None, rng)
+        fit = fit_asymmetric(cells.y, rank, weights=cells.weights)
         within = np.sum((rows - group_means(rows, classes)[classes]) ** 2) / len(rows)
         # One sample a class has no spread, so a little of the whole spread stands in.
         spread = max(within, 1e-6 * rows.var(axis=0).sum()) or 1.0

@@ -71,14 +71,3 @@ def check_rank(setting: str, rank: float | None, data: Samples, factor: str) -> 
             f"model.{setting}={rank} is more than the {levels} levels of {factor} in the training "
             f"data. Use {levels} or fewer."
         )
-
-
-def check_complete(data: Samples) -> None:
-    (styles, rows), (contents, columns) = data.index(data.style), data.index(data.content)
-    filled = np.zeros((len(styles), len(contents)), bool)
-    filled[rows, columns] = True
-    for row, column in np.argwhere(~filled):
-        raise Incompatible(
-            f'No sample has {data.style} "{styles[row]}" and {data.content} "{contents[column]}". '
-            "This model needs every cell of the table filled."
-        )
