@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint reference results benchmarks
 
 demo: .venv/has-core
 	$(BIN)/stylecontent compare experiment=fonts
@@ -13,6 +13,15 @@ lint: .venv/has-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+reference: .venv/has-core
+	$(BIN)/python tools/reference.py
+
+results: .venv/has-core
+	$(BIN)/python tools/results.py
+
+benchmarks: .venv/has-bench
+	$(BIN)/python benchmarks/everything.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

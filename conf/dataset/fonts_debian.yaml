@@ -1,4 +1,5 @@
-# About 150 text fonts in 13 families, from Debian's or Ubuntu's packages fonts-cmu,
+# About 150 text fonts in 13 families, as Debian and Ubuntu install them.
+# The packages are fonts-cmu,
 # fonts-dejavu, fonts-freefont-ttf, fonts-go, fonts-lato, fonts-liberation, fonts-open-sans and
 # fonts-urw-base35.
 defaults:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 import numpy as np
 
@@ -110,16 +111,20 @@ class Outputs:
         from filelock import FileLock
 
         self.work.mkdir(parents=True, exist_ok=True)
-        staging, lock = self.work / run_id, self.work / f"{run_id}.lock"
+        lock, staging = self.work / f"{run_id}.lock", self.work / f"{run_id}.{uuid4().hex[:8]}"
         with FileLock(lock):
-            shutil.rmtree(staging, ignore_errors=True)
+            if not (self.runs / run_id).exists():
+                for leftover in self.work.glob(f"{run_id}.????????"):  # Of a killed process.
+                    shutil.rmtree(leftover, ignore_errors=True)
             staging.mkdir()
             try:
                 yield staging
             finally:
                 shutil.rmtree(staging, ignore_errors=True)
-                with suppress(OSError):
-                    lock.unlink()
+                # Removing a lock can let two waiters in. With the record there, that is harmless.
+                if (self.runs / run_id).exists():
+                    with suppress(OSError):
+                        lock.unlink()
 
     def commit(self, staging: Path, record: Record) -> None:
         """Write `result.json` beside the files in `staging`, and move the folder into `runs`."""
@@ -127,9 +132,8 @@ class Outputs:
         sizes = {file.relative_to(staging).as_posix(): file.stat().st_size for file in files}
         (staging / RESULT).write_text(to_json({"format": FORMAT, **record, "files": sizes}))
         self.runs.mkdir(exist_ok=True)
-        target, replaced = self.runs / record["id"], staging.with_suffix(".replaced")
+        target, replaced = self.runs / record["id"], Path(f"{staging}.replaced")
         if target.exists():
-            shutil.rmtree(replaced, ignore_errors=True)
             target.rename(replaced)
         staging.rename(target)
         shutil.rmtree(replaced, ignore_errors=True)

@@ -43,5 +43,5 @@ def draw_bases(file: Path, names: Array, bases: Array, codec: Any, train: Sample
         images = [stretched(basis.reshape(-1, *train.shape)) for basis in bases]
     else:
         return
-    columns = [f"basis {j + 1}" for j in range(bases.shape[1])]
+    columns = [str(j + 1) for j in range(bases.shape[1])]
     save_sheet(file, list(zip(names, images, strict=True)), columns)
