@@ -4,11 +4,11 @@ defaults:
   - override /dataset: imm_cropped
   - override /task: extrapolation_smile
   - override /representation: morph
-  - override /model: regularized
+  - override /model: regularized_even
 
 lineup:
   best: []
-  paper: [model=asymmetric]
+  paper: [model=regularized_paper, model.rank=null]
   pixels: [representation=pixel]
   nearest: [model=nearest]
   mean: [model=mean]

@@ -33,7 +33,7 @@ def square(image: Array, middle: complex, length: float, side: int) -> Array:
     left, top = corner - first
     box = (left, top, left + length, top + length)
     resized = Image.fromarray(grey).resize((side, side), Image.Resampling.BILINEAR, box)
-    return np.asarray(resized) / np.float32(255 if image.dtype == np.uint8 else 1)
+    return np.asarray(np.divide(resized, 255 if image.dtype == np.uint8 else 1))
 
 
 def portrait(image: Array, points: Array, side: int) -> tuple[Array, Array]:
@@ -58,17 +58,19 @@ def sample(images: Array, rows: Array, points: Array) -> Array:
 class Cutouts:
     pixels: Array
     """Shaped (n, side, side)."""
+    step: int = 1
+    """The level of the pyramid."""
 
     @property
     def pixel(self) -> float:
         """The width of a pixel, in radii."""
-        return float(RADII / self.pixels.shape[1])
+        return RADII * self.step / SIDE
 
     def reduced(self, step: int) -> "Cutouts":
         """A level of the Gaussian pyramid, with pixels `step` times as wide."""
         weights = pooling(SIDE, step / 2, step)
         weights = np.where(weights > 1e-6, weights, 0).astype(np.float32)  # Subnormals are slow.
-        return Cutouts(weights @ self.pixels @ weights.T)
+        return Cutouts(weights @ self.pixels @ weights.T, step)
 
     def in_pixels(self, points: Array) -> Array:
         return np.asarray(points / self.pixel + (self.pixels.shape[1] - 1) / 2 * (1 + 1j))

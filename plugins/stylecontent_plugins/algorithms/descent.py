@@ -30,7 +30,6 @@ from stylecontent_plugins.algorithms.threads import thread_map
 TURN, STRETCH = 0.1, 0.05  # Deviations of the training starts' angle, and of the images' aspect.
 INFLATION, JITTER = 1.2, 0.015  # New subjects leave a stage with larger errors than known ones.
 SHAPE_WEIGHT, JOINT_RIDGE = 0.3, 0.03
-RESTART = 0.1  # How far from the first result the further tries start, in radii.
 BATCH = 256
 
 
@@ -93,27 +92,15 @@ class Cascade:
     mean: Array
     stages: tuple[Stage, ...]
 
-    def search(self, cutouts: Cutouts, starts: Array, tries: int) -> Array:
-        """Descend from `starts` (n, P), and then again from `tries` places around the result.
-
-        The answer is their median, which one descent that goes astray does not move.
-        """
+    def search(self, cutouts: Cutouts, shapes: Array, passes: int) -> Array:
+        """Take `shapes` (n, P) through all the stages, `passes` times over."""
         levels = {step: cutouts.reduced(step) for step in {stage.step for stage in self.stages}}
-        found = self._descend(levels, starts[:, None])
-        if tries:
-            around = RESTART * np.exp(2j * np.pi * np.arange(tries) / tries)
-            found = self._descend(levels, found + around[:, None])
-        return as_shapes(np.median(as_vectors(found), axis=1))
-
-    def _descend(self, levels: dict[int, Cutouts], starts: Array) -> Array:
-        """All stages, from `starts` shaped (cutouts, tries, P)."""
-        count, tries, points = starts.shape
-        shapes, views = starts.reshape(-1, points), Views.plain(np.arange(count).repeat(tries))
-        for stage in self.stages:
+        views = Views.plain(np.arange(len(shapes)))
+        for stage in self.stages * passes:
             votes = stage.vote(patches(levels[stage.step], views, shapes, self.mean))
             moves = as_shapes(stage.joint(evidence(votes, shapes, self.mean)))
             shapes = shapes + pose(shapes, self.mean)[0] * moves
-        return shapes.reshape(starts.shape)
+        return shapes
 
 
 def augmented(shapes: Array, count: int, mirror: bool, rng: Generator) -> tuple[Views, Array]:

@@ -28,7 +28,7 @@ class Mesh:
 
     def image(self, values: Array, ground: float = 0.0) -> Array:
         """The frame, with `values` (K,) in its covered pixels."""
-        image = np.full(self.inside.shape, ground)
+        image = np.full(self.inside.shape, ground, float)
         image[self.inside] = values
         return image
 

@@ -1,3 +1,4 @@
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -64,7 +65,7 @@ class Landmarks(FileSet):
                 return Listing(list(named.values()), self._apart(np.array(list(named))), {})
         return super().listing()
 
-    def table_factors(self, table: Columns, skip: Any = ()) -> dict[str, Array]:
+    def table_factors(self, table: Columns, skip: Collection[str] = ()) -> dict[str, Array]:
         factors = self._apart(table.labels(self.file_column))
         for name, default in ((self.style, "person"), (self.content, "condition")):
             if name != default or table.matches(name):
@@ -121,8 +122,8 @@ class Landmarks(FileSet):
         for image in listing.files:
             if (file := find(image)) is None:
                 raise InputError(
-                    f"{image} has no landmarks. Put {image.stem}.asf, .pts or .csv beside it, leave "
-                    "it out with dataset.exclude, or set dataset.path to a table of landmarks."
+                    f"{image} has no landmarks. Put {image.stem}.asf, .pts or .csv beside it, "
+                    "leave it out with dataset.exclude, or set dataset.path to a table of them."
                 )
             found.append(file)
         return found

@@ -14,9 +14,9 @@ from stylecontent_plugins.algorithms.active_appearance import (
 )
 from stylecontent_plugins.algorithms.cutouts import Cutouts, cut
 from stylecontent_plugins.algorithms.ridge import Linear
-from stylecontent_plugins.algorithms.shapes import fit_shapes
+from stylecontent_plugins.algorithms.shapes import as_pairs, fit_shapes, procrustes_mean
 from stylecontent_plugins.figures.landmarks import save_appearance_modes
-from stylecontent_plugins.models.aligning import Aligning, Searcher, Steps, require_area
+from stylecontent_plugins.models.aligning import Aligning, Searcher, Steps
 from stylecontent_plugins.tasks.alignment import landmarks_of
 
 
@@ -61,7 +61,13 @@ class ActiveAppearance(Aligning):
 
     def check(self, data: Samples) -> None:
         super().check(data)
-        require_area(landmarks_of(data))
+        mean = as_pairs(procrustes_mean(landmarks_of(data)))
+        length, breadth = np.linalg.svd(mean, compute_uv=False)
+        if breadth < 0.05 * length:
+            raise Incompatible(
+                "The landmarks lie nearly on one line, so they enclose no texture to warp. "
+                "Use model=descent."
+            )
 
     def fit(self, train: Samples, rng: Generator) -> FittedActiveAppearance:
         cutouts, shapes = cut(train.values, landmarks_of(train))

@@ -40,15 +40,6 @@ def links_of(train: Samples) -> Array:
     return neighbours(procrustes_mean(landmarks_of(train)))
 
 
-def require_area(shapes: Array) -> None:
-    length, breadth = np.linalg.svd(as_pairs(procrustes_mean(shapes)), compute_uv=False)
-    if breadth < 0.05 * length:
-        raise Incompatible(
-            "The landmarks lie nearly on one line, so they enclose no texture to warp. "
-            "To align them, use model=descent."
-        )
-
-
 class Aligning(Model):
     needs_geometry = True
 

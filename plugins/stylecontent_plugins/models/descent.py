@@ -13,18 +13,18 @@ from stylecontent_plugins.tasks.alignment import landmarks_of
 @dataclass(frozen=True)
 class FittedDescent(Searcher):
     cascade: Cascade
-    tries: int
+    passes: int
 
     def search(self, cutouts: Cutouts, starts: Array) -> Array:
-        return self.cascade.search(cutouts, starts, self.tries)
+        return self.cascade.search(cutouts, starts, self.passes)
 
 
 class Descent(Aligning):
-    """Landmarks by learned steps, from patches of oriented gradients and several starts."""
+    """Landmarks by learned steps, from a patch of oriented gradients at each."""
 
     name = "descent"
 
-    examples: Count = 2500
+    examples: Count = 2000
     """The least number of displaced copies of the training images to learn from."""
     reach: Annotated[float, Bounds(above=0, most=0.5)] = 0.15
     """How far their starts are shifted and scaled at most, as a share of the true box."""
@@ -32,8 +32,8 @@ class Descent(Aligning):
     """The penalty on each landmark's regression."""
     mirror: bool = True
     """Whether to learn from mirror images too, if the mean shape is symmetric."""
-    tries: Annotated[int, Bounds(least=0)] = 3
-    """The number of further starts, around the first result."""
+    passes: Count = 2
+    """How often to go through the levels. A second pass recovers from a distant start."""
 
     def fit(self, train: Samples, rng: Generator) -> FittedDescent:
         cutouts, shapes = cut(train.values, landmarks_of(train))
@@ -41,4 +41,4 @@ class Descent(Aligning):
         cascade = fit_cascade(
             cutouts, views, truths, rng, steps=self.steps, reach=self.reach, ridge=self.ridge
         )
-        return FittedDescent(cascade, self.tries)
+        return FittedDescent(cascade, self.passes)

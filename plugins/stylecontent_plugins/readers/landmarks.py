@@ -1,4 +1,4 @@
-"""Landmark files: .asf, .pts and CSV. Points are (x, y) in pixels, and the first pixel is (0, 0)."""
+"""Landmark files: .asf, .pts and CSV. Points are (x, y) in pixels, the first being (0, 0)."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -137,7 +137,7 @@ def _require_count(file: Path, stated: float, found: int) -> None:
 
 
 def _asf(file: Path, lines: list[Line], size: tuple[int, ...]) -> Marks:
-    """A count, a row for each point with x and y as fractions of the image, and the image's name."""
+    """A count, a row for each point with x and y as shares of the image, and the image's name."""
     (count,) = _numbers(file, lines[0], (1,), "the number of points")
     named = len(lines) > 1 and not re.fullmatch(PLAIN, lines[-1][1].split()[-1])
     meaning = "path, type, x, y, point, from and to"
