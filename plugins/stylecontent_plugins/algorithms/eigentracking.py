@@ -1,0 +1,144 @@
+"""Affine motion and subspace coefficients, found together (Black & Jepson 1996)."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numba import njit
+
+from stylecontent_plugins.algorithms import Array
+from stylecontent_plugins.algorithms.boxes import sides
+from stylecontent_plugins.algorithms.pca import fit_pca
+from stylecontent_plugins.algorithms.robust import robust_weights
+from stylecontent_plugins.algorithms.windows import window
+
+F = np.float32
+MOTIONS = np.array(
+    [
+        [[0, 0, 1], [0, 0, 0]],  # Across.
+        [[0, 0, 0], [0, 0, 1]],  # Down.
+        [[1, 0, 0], [0, 1, 0]],  # Growth.
+        [[0, -1, 0], [1, 0, 0]],  # Rotation.
+        [[1, 0, 0], [0, -1, 0]],  # Stretch.
+        [[0, 1, 0], [1, 0, 0]],  # Shear.
+    ]
+)
+LONGEST_STEP = 0.15  # Of any motion, in the target's sizes. No linearisation holds further.
+
+
+@dataclass(frozen=True)
+class Level:
+    """The eigenspace of a target's views at one resolution."""
+
+    mean: Array
+    """Shaped (channels, rows, columns)."""
+    basis: Array
+    """Shaped (rank, features). A row's length is the views' deviation along it."""
+
+
+@dataclass(frozen=True)
+class Match:
+    pose: Array
+    codes: Array
+    seen: Array
+    """The window before the last step, shaped as the level's mean."""
+    rebuilt: Array
+    """What the eigenspace makes of it."""
+
+    @cached_property
+    def likeness(self) -> float:
+        return likeness(self.seen, self.rebuilt)
+
+
+def fit_pyramid(views: Sequence[Array], rank: int) -> tuple[tuple[Level, ...], Array]:
+    """An eigen-pyramid, and the codes (n, rank) of the `views`, which have unit variance.
+
+    `views` has a stack (n, channels, rows, columns) for each level. The levels are analysed
+    together, so one set of codes serves them all.
+    """
+    joined = np.hstack([stack.reshape(len(stack), -1) for stack in views])
+    space = fit_pca(joined, rank)
+    deviations = np.sqrt(space.variances[: len(space.basis)])
+    cuts = np.cumsum([stack[0].size for stack in views])[:-1]
+    means, bases = np.split(space.mean, cuts), np.hsplit(space.basis * deviations[:, None], cuts)
+    levels = tuple(
+        Level(mean.reshape(stack.shape[1:]).astype(F), basis.astype(F))
+        for stack, mean, basis in zip(views, means, bases, strict=True)
+    )
+    return levels, space.project(joined) / (deviations + 1e-6)
+
+
+def align(
+    frame: Array,
+    pose: Array,
+    codes: Array,
+    level: Level,
+    describe: Callable[[Array], Array],
+    scales: Iterable[float | Callable[[Array], float]],
+    stiffness: Array,
+    ridge: float,
+    support: Array | float = 1.0,
+) -> Match:
+    """Lower sum(rho(I(x + u(x, a)) - [U c](x), sigma)) over the motion a and the `codes` c.
+
+    There is one reweighted Gauss-Newton step for each of `scales`: sigma, or a function that gives
+    it from the squared residuals.
+
+    Gaussian priors hold each of the `MOTIONS` near `pose` by its `stiffness`, and c near zero by
+    `ridge`, against the mean of the weighted r^2 / sigma^2 over the pixels in `support`.
+    """
+    shape = level.mean.shape
+    width, height = sides(pose)
+    units = np.array([width, height, math.sqrt(width * height)])
+    # So that a rotation is one in the frame too, whatever the target's proportions.
+    motions = (MOTIONS * units / units[:2, None]).astype(F)
+    design = np.empty((6 + len(codes), level.mean.size), F)
+    design[6:] = level.basis
+    prior = np.concatenate([stiffness, np.full(len(codes), ridge)])
+    state, change = np.concatenate([np.zeros(6), codes]), np.eye(3)
+    for rule in scales:
+        seen = describe(window(frame, pose, shape[1:]))
+        rebuilt = level.mean + (state[6:].astype(F) @ level.basis).reshape(shape)
+        residuals = seen - rebuilt
+        squares = (residuals * residuals).sum(axis=0)
+        scale = rule(squares) if callable(rule) else rule
+        weights = robust_weights(squares, scale) * support
+        _flow(seen + rebuilt, motions, design[:6].reshape(6, *shape))
+        weighted = (design.reshape(-1, *shape) * weights).reshape(design.shape)
+        firmness = prior * scale**2 * squares.size
+        step = np.linalg.solve(
+            weighted @ design.T + np.diag(firmness), weighted @ residuals.ravel() - firmness * state
+        )
+        step *= LONGEST_STEP / max(abs(step[:6]).max(), LONGEST_STEP)
+        state += step
+        change[:2] = np.eye(2, 3) + (step[:6] @ motions.reshape(6, 6)).reshape(2, 3)
+        pose = pose @ change
+    return Match(pose, state[6:], seen, rebuilt)
+
+
+@njit(cache=True, nogil=True, error_model="numpy", fastmath=True)
+def _flow(both: Array, motions: Array, result: Array) -> None:
+    """How fast the window falls under each motion: -grad I . u.
+
+    `both` is the window plus its reconstruction. Their mean gradient is right to second order.
+    """
+    channels, rows, columns = both.shape
+    result[:] = 0
+    for k in range(6):
+        (a, b, c), (d, e, f) = motions[k, 0], motions[k, 1]
+        for channel in range(channels):
+            image, out = both[channel], result[k, channel]
+            for i in range(rows - 2):
+                v = F((i + 1.5) / rows - 0.5)
+                for j in range(columns - 2):
+                    u = (F(j) + F(1.5)) / F(columns) - F(0.5)
+                    across = (image[i + 1, j] - image[i + 1, j + 2]) * F(columns / 4)
+                    down = (image[i, j + 1] - image[i + 2, j + 1]) * F(rows / 4)
+                    out[i + 1, j + 1] = across * (a * u + b * v + c) + down * (d * u + e * v + f)
+
+
+def likeness(a: Array, b: Array) -> float:
+    """The cosine between two windows, or 0 if that is negative."""
+    return min(max(float(np.vdot(a, b) / (np.linalg.norm(a) * np.linalg.norm(b) + 1e-9)), 0), 1)

@@ -1,0 +1,85 @@
+"""EigenTracking as published: in an eigen-pyramid of views that were learned beforehand."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from stylecontent_plugins.algorithms import Array
+from stylecontent_plugins.algorithms.boxes import Sighting, confined, pose_of
+from stylecontent_plugins.algorithms.eigentracking import (
+    Level,
+    align,
+    fit_pyramid,
+    likeness,
+)
+from stylecontent_plugins.algorithms.robust import geman_mcclure
+from stylecontent_plugins.algorithms.windows import window, window_shape
+
+# Weak priors. Without them, a plain or symmetrical object leaves the equations singular.
+STIFFNESS, RIDGE = np.array([0.1, 0.1, 1, 1, 5, 5]), 1e-4
+
+
+@dataclass(frozen=True)
+class ViewSpace:
+    levels: tuple[Level, ...]
+    """From coarse to fine."""
+    codes: Array
+    """Each view's, shaped (views, rank)."""
+    supports: tuple[Array, ...]
+    """For each level, the pixels (views, rows, columns) that lie wholly on the object."""
+
+
+def fit_views(
+    images: Sequence[Array], masks: Sequence[Array], sides: Sequence[int], rank: int
+) -> ViewSpace:
+    """From grey `images` that the object fills, each with a mask of the object."""
+    shapes = [window_shape(np.array(images[0].shape[::-1]), side) for side in sides]
+
+    def pyramid(pictures: Sequence[Array]) -> list[Array]:
+        whole = [
+            (p.astype(np.float32), pose_of(np.array([0, 0, *p.shape[::-1]]))) for p in pictures
+        ]
+        return [np.array([window(*picture, shape) for picture in whole]) for shape in shapes]
+
+    levels, codes = fit_pyramid([stack[:, None] for stack in pyramid(images)], rank)
+    return ViewSpace(levels, codes, tuple(stack > 0.99 for stack in pyramid(masks)))
+
+
+class ViewFollower:
+    """Follows the object under `pose` in `frame`, as sigma falls through `scales` at each level."""
+
+    def __init__(
+        self, frame: Array, pose: Array, space: ViewSpace, scales: Array, threshold: float
+    ) -> None:
+        self.pose, self.space, self.scales, self.threshold = pose, space, scales, threshold
+        fine, supports = space.levels[-1], space.supports[-1]
+        views = fine.mean + (space.codes @ fine.basis).reshape(supports.shape)
+        errors = geman_mcclure((views - window(frame, pose, views.shape[1:])) ** 2, scales[-1])
+        self.view = int(((0.5 - errors) * supports).sum(axis=(1, 2)).argmax())
+        self.codes = space.codes[self.view]
+
+    def see(self, frame: Array) -> Sighting:
+        pose, codes, view, scales = self.pose, self.codes, self.view, self.scales.tolist()
+        for level, supports in zip(self.space.levels, self.space.supports, strict=True):
+            support = supports[view]
+            match = align(frame, pose, codes, level, _grey, scales, STIFFNESS, RIDGE, support)
+            pose, codes = match.pose, match.codes
+            view = self._nearest(codes)
+        confidence = likeness(*(_centred(x[0], support) for x in (match.seen, match.rebuilt)))
+        if lost := confidence < self.threshold:
+            return Sighting(self.pose, confidence, lost)
+        self.pose, self.codes, self.view = confined(pose, frame.shape), codes, view
+        return Sighting(self.pose, confidence, view=view)
+
+    def _nearest(self, codes: Array) -> int:
+        basis = self.space.levels[-1].basis
+        return int(((self.space.codes - codes) ** 2 @ np.vecdot(basis, basis)).argmin())
+
+
+def _grey(image: Array) -> Array:
+    return image[None]
+
+
+def _centred(image: Array, support: Array) -> Array:
+    return np.asarray(image[support] - image[support].sum() / max(support.sum(), 1))
