@@ -23,23 +23,19 @@ import subprocess
 import sys
 import tempfile
 import time
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
 import stylecontent
 from inputs import INPUTS
-from stylecontent import InputError, pool
-from stylecontent.cache import Cache
-from stylecontent.checks import Trial
+from setups import SCRATCH, context, trial, written
+from stylecontent import pool
 from stylecontent.grid import quoted
-from stylecontent.planning import single_config
 from stylecontent.registry import KINDS, installed
-from stylecontent.setup import Setup, capable_models, fits
 from timing import BIN, command, header, peak_bytes, row
 
 HERE = Path(__file__).absolute().parent
 PEERS = "fits missing coulomb typography classification translation recognition tracking sweeps"
-CHEAP = ("stay", "still", "additive", "mean", "nearest")
 COMMANDS = (
     "run",
     "resume",
@@ -53,7 +49,6 @@ COMMANDS = (
     "plugin",
 )
 PATIENCE = 60
-SCRATCH = tempfile.TemporaryDirectory()
 
 
 def sizes(usual):
@@ -61,42 +56,6 @@ def sizes(usual):
     yield "small", {name: max(size // 2, min(size, 4)) for name, size in usual.items()}
     yield "usual", usual
     yield from ((name, usual | {name: 10 * size}) for name, size in usual.items())
-
-
-@cache
-def written(name, **size):
-    return INPUTS[name][0](Path(tempfile.mkdtemp(dir=SCRATCH.name)), **size)
-
-
-def trial(words):
-    setup = Setup.from_config(single_config(words))
-    return Trial(setup, Cache(0).data(setup.dataset, 0))
-
-
-def context(kind, name):
-    """The first input, and overrides, with which the plugin works."""
-    tasks = installed().every("task")
-    order = sorted(tasks, key=lambda task: (task != "extrapolation", task != "classification"))
-    for task in [name] if kind == "task" else order:
-        if kind == "model" and not fits(installed().get(kind, name), tasks[task].requires):
-            continue
-        able = list(capable_models(tasks[task]))
-        model = next((model for model in CHEAP if model in able), able[0])
-        for source in [name] if kind == "dataset" else list(INPUTS)[:6]:
-            words = [
-                f"task={task}",
-                f"model={model}",
-                *["representation=mfcc"] * (source in ("audio", "speech")),
-            ]
-            words += [f"{kind}={name}"] * (kind in ("representation", "model"))
-            try:
-                found = trial([*written(source, **INPUTS[source][1]), *words])
-                found.setup.check_parts()
-                found.setup.check(found.runner.data)
-                return source, words
-            except InputError:
-                continue
-    raise InputError(f"No input suits {kind}={name}.")
 
 
 def operation(kind, words):

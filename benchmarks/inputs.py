@@ -132,6 +132,10 @@ INPUTS = {
         pictures("{style}-{content}.png", "dataset=landmarks"),
         IMAGES | {"contents": 3, "features": 9216},
     ),
+    "cropped": (
+        pictures("{style}-{content}.png", "dataset=landmarks", "dataset.crop=48"),
+        IMAGES | {"contents": 3, "features": 9216},
+    ),
     "audio": (sounds, SOUNDS),
     "video": (video, {"frames": 60, "features": 160**2}),
     "table": (table, VECTORS),

@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from stylecontent.errors import InputError, did_you_mean
+from stylecontent.errors import Incompatible, InputError, did_you_mean
 
 Array = NDArray[Any]
 
@@ -127,6 +127,7 @@ class Samples:
     @property
     def vectors(self) -> Array:
         """The values, shaped (rows, features)."""
+        self.require_one_shape()
         return self.values.reshape(len(self), math.prod(self.shape))
 
     @property
@@ -136,6 +137,13 @@ class Samples:
     @property
     def contents(self) -> Array:
         return self.labels(self.content)
+
+    def require_one_shape(self) -> None:
+        if self.values.dtype == object:
+            raise Incompatible(
+                f"These {self.kind} samples differ in size, and this needs them all of one shape. "
+                "Choose a representation or a dataset setting that makes them so."
+            )
 
     def labels(self, factor: str) -> Array:
         """Every row's label for `factor`."""

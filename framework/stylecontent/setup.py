@@ -181,6 +181,8 @@ class Setup:
     def check(self, data: Samples) -> None:
         """Raise `Incompatible` unless the components suit the data. Nothing is fitted."""
         self.metrics(data)
+        if self.task.decodes:
+            data.require_one_shape()
         self.task.check(data)
         first = next(iter(self.task.episodes(data, self.rng(SPLIT))), None)
         if first is None:
