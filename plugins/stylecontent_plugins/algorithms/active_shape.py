@@ -57,7 +57,9 @@ class ActiveShape:
             level, length = cutouts.reduced(profiles.step), profiles.means.shape[1]
             for _ in range(iterations):
                 seen = slopes(level, shapes, self.links, length // 2 + reach)
-                best = profiles.costs(sliding_window_view(seen, length, axis=-1)).argmin(axis=-1)
+                costs = profiles.costs(sliding_window_view(seen, length, axis=-1))
+                costs[..., reach] -= 1e-6  # On a blank ground all tie, and a point should stay.
+                best = costs.argmin(axis=-1)
                 moves = normals(shapes, self.links) * (best - reach) * level.pixel
                 shapes = self.shapes.plausible(shapes + moves, limit)
         return shapes

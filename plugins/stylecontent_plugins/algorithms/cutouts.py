@@ -33,7 +33,7 @@ def square(image: Array, middle: complex, length: float, side: int) -> Array:
     left, top = corner - first
     box = (left, top, left + length, top + length)
     resized = Image.fromarray(grey).resize((side, side), Image.Resampling.BILINEAR, box)
-    return np.asarray(np.divide(resized, 255 if image.dtype == np.uint8 else 1))
+    return np.asarray(np.asarray(resized) / (255 if image.dtype == np.uint8 else 1))
 
 
 def portrait(image: Array, points: Array, side: int) -> tuple[Array, Array]:

@@ -43,6 +43,7 @@ class Landmarks(FileSet):
 
     path: Path | None = None
     """A folder, or a table with a row for each image: its file, and x0, y0, x1, y1, ..."""
+    public: str | None = "imm-faces"
     style: str = "person"
     """The factor whose levels are kept apart, between training and test."""
     content: str = "condition"

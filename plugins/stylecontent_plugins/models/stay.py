@@ -15,6 +15,7 @@ class Stay(Model):
     """Baseline for alignment: the landmarks stay at the start."""
 
     name = "stay"
+    needs_geometry = True
 
     def fit(self, train: Samples, rng: Generator) -> FittedStay:
         return FittedStay()

@@ -123,6 +123,10 @@ class Alignment(Task):
 
     def training(self, data: Samples) -> Samples:
         """The data, with what `apply` needs to start: the mean shape, and where it usually lies."""
+        if data.meta.get("crop"):
+            raise Incompatible(
+                "A crop is centred on its landmarks, which gives them away. Set dataset.crop=null."
+            )
         shapes, extents = landmarks_of(data), _extents(data.values)
         middles, sizes = bounds(shapes)
         usual = {

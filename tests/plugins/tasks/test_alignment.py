@@ -142,3 +142,8 @@ def test_apply_adds_the_conditions_that_a_new_person_lacks(folder, tmp_path):
     write_folder(tmp_path / "new", people=1, conditions=2)
     pipeline.apply_to_files(tmp_path / "new", tmp_path / "out", False, {})
     assert [file.name for file in (tmp_path / "out").iterdir()] == ["3.png"]
+
+
+def test_crops_are_refused_since_they_give_the_landmarks_away(folder, rng):
+    with pytest.raises(Incompatible, match=r"dataset\.crop"):
+        next(Alignment().episodes(Landmarks(path=folder, crop=32).load(None), rng))
