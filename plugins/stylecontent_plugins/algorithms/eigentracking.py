@@ -86,7 +86,7 @@ def align(
     There is one reweighted Gauss-Newton step for each of `scales`: sigma, or a function that gives
     it from the squared residuals.
 
-    Gaussian priors hold each of the `MOTIONS` near `pose` by its `stiffness`, and c near zero by
+    Gaussian priors hold each of the `MOTIONS` near `pose` by its `stiffness`, and c near `codes` by
     `ridge`, against the mean of the weighted r^2 / sigma^2 over the pixels in `support`.
     """
     shape = level.mean.shape
@@ -97,10 +97,10 @@ def align(
     design = np.empty((6 + len(codes), level.mean.size), F)
     design[6:] = level.basis
     prior = np.concatenate([stiffness, np.full(len(codes), ridge)])
-    state, change = np.concatenate([np.zeros(6), codes]), np.eye(3)
+    state, change = np.zeros(len(prior)), np.eye(3)
     for rule in scales:
         seen = describe(window(frame, pose, shape[1:]))
-        rebuilt = level.mean + (state[6:].astype(F) @ level.basis).reshape(shape)
+        rebuilt = level.mean + ((codes + state[6:]).astype(F) @ level.basis).reshape(shape)
         residuals = seen - rebuilt
         squares = (residuals * residuals).sum(axis=0)
         scale = rule(squares) if callable(rule) else rule
@@ -115,7 +115,7 @@ def align(
         state += step
         change[:2] = np.eye(2, 3) + (step[:6] @ motions.reshape(6, 6)).reshape(2, 3)
         pose = pose @ change
-    return Match(pose, state[6:], seen, rebuilt)
+    return Match(pose, codes + state[6:], seen, rebuilt)
 
 
 @njit(cache=True, nogil=True, error_model="numpy", fastmath=True)

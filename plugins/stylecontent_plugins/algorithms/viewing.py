@@ -17,7 +17,8 @@ from stylecontent_plugins.algorithms.robust import geman_mcclure
 from stylecontent_plugins.algorithms.windows import window, window_shape
 
 # Weak priors. Without them, a plain or symmetrical object leaves the equations singular.
-STIFFNESS, RIDGE = np.array([0.1, 0.1, 1, 1, 5, 5]), 1e-4
+STIFFNESS, RIDGE = np.array([0.3, 0.3, 4, 4, 12, 12]), 2e-4
+MOMENTUM = 0.7  # The share of the last movement that the search starts with.
 
 
 @dataclass(frozen=True)
@@ -57,19 +58,21 @@ class ViewFollower:
         views = fine.mean + (space.codes @ fine.basis).reshape(supports.shape)
         errors = geman_mcclure((views - window(frame, pose, views.shape[1:])) ** 2, scales[-1])
         self.view = int(((0.5 - errors) * supports).sum(axis=(1, 2)).argmax())
-        self.codes = space.codes[self.view]
+        self.velocity = np.zeros(2)
 
     def see(self, frame: Array) -> Sighting:
-        pose, codes, view, scales = self.pose, self.codes, self.view, self.scales.tolist()
+        pose, view, scales = self.pose.copy(), self.view, self.scales.tolist()
+        pose[:2, 2] += MOMENTUM * self.velocity
         for level, supports in zip(self.space.levels, self.space.supports, strict=True):
-            support = supports[view]
+            support, codes = supports[view], self.space.codes[view]
             match = align(frame, pose, codes, level, _grey, scales, STIFFNESS, RIDGE, support)
-            pose, codes = match.pose, match.codes
-            view = self._nearest(codes)
+            pose, view = match.pose, self._nearest(match.codes)
         confidence = likeness(*(_centred(x[0], support) for x in (match.seen, match.rebuilt)))
-        if lost := confidence < self.threshold:
-            return Sighting(self.pose, confidence, lost)
-        self.pose, self.codes, self.view = confined(pose, frame.shape), codes, view
+        if confidence < self.threshold:
+            self.velocity = np.zeros(2)
+            return Sighting(self.pose, confidence, lost=True)
+        pose = confined(pose, frame.shape)
+        self.pose, self.view, self.velocity = pose, view, pose[:2, 2] - self.pose[:2, 2]
         return Sighting(self.pose, confidence, view=view)
 
     def _nearest(self, codes: Array) -> int:

@@ -1,25 +1,20 @@
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from numpy.random import Generator
 
-from stylecontent import Array, Count, Dataset, InputError, Samples, data_folder
+from stylecontent import Count, Dataset, InputError, Samples, data_folder
 from stylecontent_plugins.readers import pictures
 from stylecontent_plugins.readers.listings import named_files
 from stylecontent_plugins.readers.videos import (
-    Film,
-    Frames,
     annotated,
     check_start,
     open_video,
     read_boxes,
+    unlabelled_start,
 )
 from stylecontent_plugins.tasks.tracks import Course, Views, videos
-
-# OTB's videos whose boxes are for some of their frames only, by the counts of frames and boxes,
-# and the frames that stand before the first box.
-OTB_SKIPS = {("david", 770, 471): 299, ("football1", 81, 74): 0, ("diving", 231, 215): 0}
-OTB_SKIPS |= {("freeman3", 474, 460): 0, ("freeman4", 297, 283): 0}
 
 
 class Videos(Dataset):
@@ -44,25 +39,29 @@ class Videos(Dataset):
         found = {name: pair for path in paths for name, pair in annotated(path).items()}
         if not found:
             raise InputError('Dataset "videos" needs data. Set dataset.path.')
-        handles, boxes = zip(*(self._read(*pair) for pair in found.values()), strict=True)
-        views, count = self._views(), len(found)
-        return videos(
-            list(found), ["target"] * count, handles, [*map(Course, boxes)], [views] * count
+        handles, courses, notes = [], [], []
+        for name, (source, file) in found.items():
+            video, boxes = open_video(source), read_boxes(file)
+            count = video.count()
+            if count > len(boxes):
+                skip = self.first - 1 if self.first else unlabelled_start(video, source, len(boxes))
+                if skip is None:
+                    raise InputError(
+                        f"{source} has {count} frames, but {file} has {len(boxes)} boxes. "
+                        "Set dataset.first to the frame that the first box belongs to."
+                    )
+                video, count = video.part(skip, len(boxes)), count - skip
+            check_start(video, boxes[0], source, file)
+            if count < len(boxes):
+                notes.append(
+                    f"{name} has {count} frames for {len(boxes)} boxes. The first are used."
+                )
+            handles.append(video)
+            courses.append(Course(boxes[:count]))
+        data = videos(
+            [*found], ["target"] * len(found), handles, courses, [self._views()] * len(found)
         )
-
-    def _read(self, source: Path, file: Path) -> tuple[Frames | Film, Array]:
-        video, boxes = open_video(source), read_boxes(file)
-        count = video.count()
-        known = OTB_SKIPS.get((source.name.lower(), count, len(boxes)))
-        skip = self.first - 1 if self.first else known
-        if count > len(boxes) and skip is None:
-            raise InputError(
-                f"{source} has {count} frames, but {file} has {len(boxes)} boxes. "
-                "Set dataset.first to the frame that the first box belongs to."
-            )
-        video = video.part(skip or 0, len(boxes))
-        check_start(video, boxes[0], source, file)
-        return video, boxes[: count - (skip or 0)]
+        return replace(data, notes=tuple(notes))
 
     def _views(self) -> Views:
         if not self.views:

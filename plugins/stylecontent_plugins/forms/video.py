@@ -10,7 +10,13 @@ from stylecontent import Array, InputError, Samples
 from stylecontent_plugins.algorithms.boxes import corners
 from stylecontent_plugins.forms.writing import write_table
 from stylecontent_plugins.readers import tables
-from stylecontent_plugins.readers.videos import box_files, check_start, open_video, read_boxes
+from stylecontent_plugins.readers.videos import (
+    box_files,
+    check_start,
+    open_video,
+    read_boxes,
+    unlabelled_start,
+)
 from stylecontent_plugins.tasks.tracks import objects
 
 
@@ -26,7 +32,10 @@ class VideoForm:
         if settings.get("box") is not None:
             box, origin = _given(settings["box"]), "dataset.box"
         elif len(files := box_files(source)) == 1:
-            box, origin = read_boxes(files[0])[0], str(files[0])
+            boxes, origin = read_boxes(files[0]), str(files[0])
+            box = boxes[0]
+            if skip := unlabelled_start(video, source, len(boxes)):
+                video = video.part(skip, video.count())
         else:
             raise InputError(
                 f"{source} has {len(files) or 'no'} files of boxes. "

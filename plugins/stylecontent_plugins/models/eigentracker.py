@@ -41,15 +41,15 @@ class Eigentracker(Model):
     name = "eigentracker"
     needs_geometry = True
 
-    rank: Count = 20
+    rank: Count = 40
     """The most dimensions of the eigenspace."""
     side: Annotated[int, Bounds(least=8, most=512)] = 64
     """The side in pixels of the pyramid's finest level."""
     levels: Annotated[int, Bounds(least=1, most=8)] = 3
     """The pyramid's levels. Each has half the side of the next."""
-    first_scale: Positive = 0.44
+    first_scale: Positive = 0.3
     """The norm's sigma at the start of each level, where black is 0 and white is 1."""
-    last_scale: Positive = 0.1
+    last_scale: Positive = 0.06
     """Its sigma at the end."""
     steps: Count = 5
     """The Gauss-Newton steps at each level, over which sigma falls geometrically."""

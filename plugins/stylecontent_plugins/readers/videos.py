@@ -19,6 +19,15 @@ SUFFIXES = (".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mpg", ".mpeg", ".
 CONTAINERS = "mov,avi,matroska,mpeg,mpegvideo,ogg,asf,gif"
 BOX_FILE = re.compile(r"(?:groundtruth(?:_rect)?(?:\.\d+)?|.*_gt)\.(?:txt|csv)", re.I)
 FRAME_FOLDERS = ("img", "imgs")
+# OTB's videos that have boxes for some frames only, by their names and counts of boxes; and the
+# frames before the first box. No file of theirs tells this.
+OTB_STARTS = {
+    ("david", 471): 299,
+    ("diving", 215): 0,
+    ("football1", 74): 0,
+    ("freeman3", 460): 0,
+    ("freeman4", 283): 0,
+}
 
 
 class Video(Protocol):
@@ -163,6 +172,17 @@ def read_boxes(file: Path) -> Array:
         raise InputError(f"{file} has no box for the first frame. Tracking starts from that one.")
     boxes[:, :2] -= file.name.lower().startswith("groundtruth_rect")
     return boxes
+
+
+def unlabelled_start(video: Frames | Film, source: Path, boxes: int) -> int | None:
+    """How many frames stand before the first of so many `boxes`, if the layout tells."""
+    if isinstance(video, Film) or video.count() <= boxes:
+        return None
+    for file in source.glob("[!.]*_frames.txt"):  # MILTrack's: the first and last frame's number.
+        with reading(file, "the numbers of the first and the last frame"):
+            first = int(read_text(file, "utf-8").split(",")[0])
+            return sum(int(re.sub(r"\D", "", frame.stem)) < first for frame in video.files)
+    return OTB_STARTS.get((source.resolve().name.lower(), boxes))
 
 
 def check_start(video: Video, box: Sequence[float] | Array, source: Path, origin: object) -> None:
