@@ -116,7 +116,12 @@ def video(folder, frames, features):
             grey = np.uint8(np.clip(128 + 30 * image / ground.std(), 0, 255))
             Image.fromarray(grey).save(folder / "img" / f"{frame:05}.jpg")
             csv.writer(boxes).writerow([x + 1, y + 1, box, box])
-    return ["dataset=video", quoted("dataset.path", folder)]
+    return ["dataset=videos", quoted("dataset.path", folder)]
+
+
+def moving(folder, frames, features):
+    words = pictures("obj{content}__{style}.png", "dataset=moving")(folder, 72, 2, features)
+    return [*words, "dataset.objects=2", f"dataset.frames={frames}"]
 
 
 VECTORS = {"styles": 8, "contents": 12, "features": 60, "repeats": 2}
@@ -137,7 +142,8 @@ INPUTS = {
         IMAGES | {"contents": 3, "features": 9216},
     ),
     "audio": (sounds, SOUNDS),
-    "video": (video, {"frames": 60, "features": 160**2}),
+    "videos": (video, {"frames": 60, "features": 160**2}),
+    "moving": (moving, {"frames": 30, "features": 1024}),
     "table": (table, VECTORS),
     "arrays": (arrays, VECTORS),
     "faces": (pictures("s{content}/{style}.png", "dataset=faces"), IMAGES),

@@ -13,7 +13,7 @@ from stylecontent.registry import installed
 from stylecontent.setup import Setup, capable_models, fits
 
 CHEAP = ("stay", "still", "additive", "mean", "nearest")
-GENERAL = ("synthetic", "images", "objects", "landmarks", "cropped", "audio", "video")
+GENERAL = ("synthetic", "images", "objects", "landmarks", "cropped", "audio", "videos", "moving")
 SCRATCH = tempfile.TemporaryDirectory()
 
 

@@ -58,7 +58,7 @@ def test_the_wheel_and_outside_packages_work_from_any_folder(tmp_path):
 
     tops = {name for name in install(ROOT) if not name.endswith(".dist-info")}
     assert tops == {"stylecontent", "stylecontent_plugins", "hydra_plugins"}
-    # A folder named in a .pth file is searched, but its own .pth files, the checkout's too, are not.
+    # A folder in a .pth file is searched, but not its own .pth files, such as the checkout's.
     (site / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     assert str(site) in run(python, "-c", "import stylecontent; print(stylecontent.__file__)")
 

@@ -46,8 +46,9 @@ def run(*overrides: str, data: Samples | None = None) -> list[dict[str, Any]]:
     from stylecontent.planning import plan_run
     from stylecontent.records import Outputs
 
-    plan = plan_run(_with_data(overrides, data), multirun=True)
-    _execute(plan, ["run", "-m", *overrides])
+    words = _with_data(overrides, data)
+    plan = plan_run(words, multirun=True)
+    _execute(plan, ["run", "-m", *words])
     found = map(Outputs(plan.options.outputs).find, plan.jobs)
     return [record for record in found if record]
 
@@ -56,8 +57,9 @@ def compare(*overrides: str, data: Samples | None = None, only: Sequence[str] = 
     """Run a lineup, and return its leaderboard as a pandas DataFrame."""
     from stylecontent.planning import plan_lineup
 
-    plan = plan_lineup(_with_data(overrides, data), only)
-    _execute(plan, ["compare", *overrides])
+    words = _with_data(overrides, data)
+    plan = plan_lineup(words, [only] if isinstance(only, str) else only)
+    _execute(plan, ["compare", *words])
     frame = leaderboard(plan.options.outputs)
     ours = frame["board"].isin({job.board for job in plan.jobs.values()})
     return frame[ours].dropna(axis="columns", how="all").reset_index(drop=True)

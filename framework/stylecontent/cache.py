@@ -97,12 +97,13 @@ class Cache:
         if key and (stored := self._read(key)):
             return stored  # type: ignore[no-any-return]
         rng = np.random.default_rng([seed, 0])
-        before = rng.bit_generator.state
-        samples = dataset.load(rng)
+        untouched = _usage(rng)
+        try:
+            samples = dataset.load(rng)
+        except OSError as error:
+            raise InputError(f'Dataset "{dataset.name}" cannot be read: {error}') from None
         check_samples(samples, f'Dataset "{dataset.name}"')
-        loaded = Loaded(
-            samples, digest(replace(samples, notes=())), rng.bit_generator.state != before
-        )
+        loaded = Loaded(samples, digest(replace(samples, notes=())), _usage(rng) != untouched)
         if key and not loaded.generated:
             self._write(key, loaded)
         return loaded
@@ -145,6 +146,10 @@ class Cache:
                 total += file.stat().st_size
                 if total > self.limit:
                     file.unlink()
+
+
+def _usage(rng: Any) -> tuple[Any, int]:
+    return rng.bit_generator.state, rng.bit_generator.seed_seq.n_children_spawned
 
 
 def _code(plugin: type) -> list[Any]:

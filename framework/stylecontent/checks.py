@@ -70,7 +70,7 @@ def _arrays(record: Any) -> Iterator[Array]:
 
 def contracts(trial: Trial) -> None:
     episode, fit, answer = trial.first
-    parts = [
+    parts: list[tuple[Any, Any]] = [
         (fit.setup.model, fit.fitted),
         *zip(fit.setup.representation.steps, fit.codecs.steps, strict=True),
     ]
@@ -115,10 +115,9 @@ def truth_unused(trial: Trial) -> None:
     episode, fit, answer = trial.first
     truths, shown = list(_arrays(episode.truth)), list(_arrays(episode.query))
     secrets = [*truths, trial.runner.data.values]
-    for array in (array for array in shown if isinstance(array.base, np.ndarray)):
-        leaks = array.base.size > array.size and any(
-            np.shares_memory(array.base, s) for s in secrets
-        )
+    for array in shown:
+        base = array.base if isinstance(array.base, np.ndarray) else array
+        leaks = base.size > array.size and any(np.shares_memory(base, s) for s in secrets)
         _require(not leaks, "the query is a view of hidden data; use Samples.query")
     copies = set(map(digest, shown))
     _require(not truths or not copies >= set(map(digest, truths)), "the query holds the truth")

@@ -2,6 +2,7 @@
 
 import json
 import re
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
@@ -22,27 +23,31 @@ from stylecontent import configs, settings
 from stylecontent.errors import InputError, did_you_mean
 from stylecontent.grid import Assignment
 from stylecontent.options import Options
+from stylecontent.references import check_references
 from stylecontent.registry import KINDS, installed
 
 Config = dict[str, Any]
 GROUPS = ("experiment", *KINDS)
+ALTERED = "altered"  # Marks a config whose data or task are not those of its references.
+_HYDRA = threading.RLock()  # Its state is global.
 KEYS = (*GROUPS, "seed", "lineup", "references", *settings.hints(Options))
 
 
 @contextmanager
 def composer() -> Iterator["Composer"]:
     """A composer of our configs. The caller's own Hydra state is set aside, and then put back."""
-    instances = Singleton._instances
-    theirs = {cls: instances.pop(cls, None) for cls in (GlobalHydra, JobRuntime, VersionBase)}
-    try:
-        configs.extra_folders()  # Hydra would wrap this one's error in a traceback.
-        initialize_config_dir(str(configs.CONF), "stylecontent", version_base="1.3")
-        yield Composer(GlobalHydra.instance().config_loader())
-    finally:
-        for cls, instance in theirs.items():
-            instances.pop(cls, None)
-            if instance is not None:
-                instances[cls] = instance
+    with _HYDRA:
+        instances = Singleton._instances
+        theirs = {cls: instances.pop(cls, None) for cls in (GlobalHydra, JobRuntime, VersionBase)}
+        try:
+            configs.extra_folders()  # Hydra would wrap this one's error in a traceback.
+            initialize_config_dir(str(configs.CONF), "stylecontent", version_base="1.3")
+            yield Composer(GlobalHydra.instance().config_loader())
+        finally:
+            for cls, instance in theirs.items():
+                instances.pop(cls, None)
+                if instance is not None:
+                    instances[cls] = instance
 
 
 class Composer:
@@ -54,7 +59,14 @@ class Composer:
 
     def config(self, assignments: Sequence[Assignment]) -> Config:
         """A job's config."""
-        return finish(self.unresolved(assignments), {a.key for a in assignments})
+        config = finish(self.unresolved(assignments), {a.key for a in assignments})
+        if config.get("references"):
+            own = self.unresolved([a for a in assignments if a.key == "experiment"])
+            if _protocol(own) != _protocol(config):
+                config[ALTERED] = True
+                for reference in config["references"]:
+                    reference.setdefault("differs", "this run's data or task settings were changed")
+        return config
 
     def hydra_settings(self, assignments: Sequence[Assignment]) -> Any:
         """The `hydra` section: its launcher, its sweeper and so on."""
@@ -106,10 +118,13 @@ def finish(raw: Config, typed: set[str]) -> Config:
         raise InputError(f"{str(error).splitlines()[0]} (in {error.full_key}).") from None
     for kind in ("model", "representation"):
         _prefer_explicit(config.get(kind), kind, kind, typed)
-    if any(key.startswith(("dataset", "task")) and key != "task.metric" for key in typed):
-        for reference in config.get("references") or []:
-            reference.setdefault("differs", "this run's data or task settings were changed")
+    check_references(config.get("references"))
     return config  # type: ignore[no-any-return]
+
+
+def _protocol(config: Config) -> list[Any]:
+    task = config.get("task")
+    return [config.get("dataset"), task | {"metric": None} if isinstance(task, dict) else task]
 
 
 def _is_plain(assignment: Assignment, every: Sequence[Assignment]) -> bool:

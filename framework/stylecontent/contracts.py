@@ -5,7 +5,7 @@ parameters: it becomes a dataclass by inheriting.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
 from pathlib import Path
@@ -45,6 +45,13 @@ class Settings:
         for name in values.keys() - settings.hints(cls).keys():
             settings.checked(cls, name, values[name], cls.prefix)
         return cls(**dict.fromkeys(settings.required(cls), settings.REQUIRED) | values)
+
+    def departures(self) -> dict[str, Any]:
+        """The parameters that are not at their defaults."""
+        defaults = settings.defaults_as_text(type(self))
+        return {
+            k: v for k, v in self.parameters().items() if repr(settings.plain(v)) != defaults[k]
+        }
 
     def portable(self) -> dict[str, Any]:
         """The parameters but for paths, which differ from one machine to the next."""
@@ -259,8 +266,10 @@ class Form(Protocol):
     """
 
     description: str
-    settings: tuple[str, ...]
-    """The `dataset.*` keys that it reads, which the user may set for `apply`."""
+
+    @property
+    def settings(self) -> Mapping[str, Any]:
+        """The type of each `dataset.*` key that it reads, which the user may set for `apply`."""
 
     def suits(self, source: Path, like: Samples) -> bool: ...
 

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import reduce
 from itertools import product
 from typing import Any
 
@@ -44,18 +45,22 @@ class Grid:
 
     def __init__(self, lines: Iterable[str], loader: ConfigLoader | None = None) -> None:
         parser = OverridesParser.create(loader)
-        axes = {}
+        axes: dict[tuple[str, int], Override] = {}
         for line in lines:
             try:
                 (override,) = parser.parse_overrides([respell(line)])
             except HydraException as error:
                 key, _, value = line.partition("=")
                 advice = f"""Quote a value with odd characters: '{key}="{value}"'."""
+                if value.startswith("["):
+                    advice = f"""Quote each item that has odd characters: '{key}=["a=b","c"]'."""
                 raise InputError(
                     f"Cannot read {line}: {str(error).splitlines()[0]}\n"
                     + (advice if value else "Write each setting as key=value.")
                 ) from None
-            axes[override.get_key_element()] = override
+            # A dict is merged into what is there, so it replaces nothing.
+            merges = not override.is_sweep_override() and isinstance(override.value(), dict)
+            axes[override.get_key_element(), merges and len(axes) + 1] = override
         self.axes = list(axes.values())
 
     @property
@@ -93,7 +98,9 @@ def by_section(lines: Iterable[str], sections: Collection[str]) -> dict[str, dic
         if section not in sections or not name or axis.is_sweep_override():
             allowed = " and ".join(f"{section}.*" for section in sections)
             raise InputError(f"{axis.input_line} cannot be set here. Give one value to {allowed}.")
-        found.setdefault(section, {})[name] = axis.value()
+        *parents, last = name.split(".")
+        node: Any = reduce(lambda node, key: node.setdefault(key, {}), [section, *parents], found)
+        node[last] = axis.value()
     return found
 
 

@@ -48,13 +48,13 @@ def identify(setup: Setup, cache: Cache) -> dict[str, str]:
     # Generated data differ by seed. Their board is named after what seed 0 gives.
     family = cache.data(setup.dataset, 0).digest if loaded.generated else loaded.digest
     data = setup.cast(loaded.samples)
-    task = setup.task.parameters() | {"style": data.style, "content": data.content, "metric": None}
-    board = digest(family, setup.task.name, task)
+    # Boards and entrants are named by what is not a default, so new parameters do not split them.
+    roles = {"style": data.style, "content": data.content, "metric": None}
+    board = digest(family, setup.task.name, setup.task.departures() | roles)
     parts = (*setup.representation.steps, setup.model)
-    entrant = digest([(p.name, p.parameters() | dict.fromkeys(p.select)) for p in parts])
-    dataset = setup.dataset.portable()
-    decisive = (setup.dataset.name, dataset, loaded.digest, setup.task.metric, setup.seed)
-    run_id = digest(board, entrant, decisive, lineage(setup)["lineage"])
+    entrant = digest([(p.name, p.departures() | dict.fromkeys(p.select)) for p in parts])
+    decisive = (setup.dataset.name, setup.dataset.portable(), loaded.digest, setup.task.metric)
+    run_id = digest(board, entrant, decisive, setup.seed, lineage(setup)["lineage"])
     return {"id": run_id, "data": loaded.digest, "board": board, "entrant": entrant}
 
 

@@ -13,7 +13,8 @@ from stylecontent.records import Outputs
 
 FILE = "labels.jsonl"
 Labels = dict[tuple[str, ...], Any]
-"""Keyed by ("name", board, name), ("references", board) and ("code", board, entrant)."""
+"""Keyed by ("name", board, name), ("code", board, entrant), ("scoring", board) and
+("references", board)."""
 
 
 def recall(outputs: Outputs) -> Labels:

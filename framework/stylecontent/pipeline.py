@@ -22,6 +22,7 @@ from stylecontent.progress import say
 from stylecontent.registry import KINDS, installed
 from stylecontent.runner import Fit, Runner
 from stylecontent.samples import Samples, Table
+from stylecontent.settings import as_type, plain
 from stylecontent.setup import Setup, build
 
 PRODUCT, FORMAT = "stylecontent pipeline", 1
@@ -81,11 +82,13 @@ class Pipeline:
                 f"{source} is not in a form that holds {self.like.kind} data. These are read: "
                 f"{'; '.join(form.description for form in installed().forms)}."
             )
-        for name in overrides.get("dataset", {}).keys() - (
-            known := {*self.config["dataset"], *forms[0].settings}
-        ):
-            raise InputError(f"dataset.{name} is not a setting here. {did_you_mean(name, known)}")
-        reading = self.config["dataset"] | overrides.get("dataset", {})
+        reading, known = dict(self.config["dataset"]), forms[0].settings
+        for name, value in overrides.get("dataset", {}).items():
+            if name not in known:
+                raise InputError(
+                    f"dataset.{name} is not a setting here. {did_you_mean(name, known)}"
+                )
+            reading[name] = plain(as_type(value, known[name], f"dataset.{name}"))
         with replacing(to, overwrite) as draft:
             samples = forms[0].read(source, self.like, reading)
             for note in samples.notes:
@@ -102,6 +105,10 @@ class Pipeline:
 
     def _conform(self, samples: Samples) -> Samples:
         """`samples` with the roles, feature order and kind of the training data."""
+        if not isinstance(samples, Samples):
+            raise InputError(
+                f"The input is a {type(samples).__name__}. Give `Samples`, or `Samples.from_frame`."
+            )
         like, values = self.like, samples.values
         wanted, given = like.meta.get("features"), samples.meta.get("features")
         if wanted and given:
@@ -116,7 +123,7 @@ class Pipeline:
                 f"{like.shape}. Bring them to that shape."
             )
         for key, fact in like.meta.items():
-            if np.isscalar(fact) and samples.meta.get(key, fact) != fact:
+            if isinstance(fact, int | float | str) and samples.meta.get(key, fact) != fact:
                 raise InputError(
                     f"The input's {key} is {samples.meta[key]}. Make it {fact}, as in training."
                 )

@@ -7,16 +7,15 @@ from typing import Any
 
 from omegaconf import OmegaConf
 
-from stylecontent import settings
+from stylecontent import provenance, settings
 from stylecontent.cache import Cache
-from stylecontent.composition import GROUPS, Composer, Config, composer
+from stylecontent.composition import ALTERED, GROUPS, Composer, Config, composer
 from stylecontent.errors import Incompatible, InputError, did_you_mean
-from stylecontent.grid import Assignment, Grid
+from stylecontent.grid import Assignment, Grid, respell
 from stylecontent.jobs import Job, identify, lineage
 from stylecontent.labels import Labels
 from stylecontent.options import Options
 from stylecontent.progress import progress, say
-from stylecontent.references import check_references
 from stylecontent.setup import Setup, build
 
 
@@ -31,10 +30,12 @@ class Plan:
     notes: set[str] | None = field(default_factory=set)
     """The datasets' notes that were shown, or None to show none."""
 
+    def __post_init__(self) -> None:
+        provenance.refresh()
+
     def add(self, config: Config, title: str, name: str | None = None) -> Job:
         """Check a config, and add its job unless the plan has it."""
         setup = Setup.from_config(config)
-        check_references(config.get("references"))
         samples = self.cache.data(setup.dataset, setup.seed).samples
         for note in samples.notes:
             if self.notes is not None and note not in self.notes:
@@ -48,8 +49,12 @@ class Plan:
             skip = str(reason)
         stored = {key: config.get(key) for key in ("experiment", "references")} | setup.config()
         job = Job(title=title, config=json.dumps(stored), skip=skip, **identify(setup, self.cache))
-        self.labels["code", job.board, job.entrant] = lineage(setup)["lineage"]
-        if stored["references"]:
+        origin = lineage(setup)
+        self.labels["code", job.board, job.entrant] = origin["lineage"]
+        if not skip:
+            metric = setup.metrics(setup.cast(samples))[0].name
+            self.labels["scoring", job.board] = {"metric": metric, "task": origin["code"]["task"]}
+        if stored["references"] and not config.get(ALTERED):
             self.labels["references", job.board] = stored["references"]
         if name:
             self.labels.setdefault(("name", job.board, name), {})[job.entrant] = True
@@ -110,9 +115,25 @@ def plan_lineup(overrides: Sequence[str], only: Sequence[str] = ()) -> Plan:
         for name in only:
             if name not in lineup:
                 raise InputError(f'The lineup has no "{name}". {did_you_mean(name, lineup)}')
-        entries = {name: lineup[name] for name in only or lineup}
-        grids = {n: Grid([*overrides, *map(str, e)], hydra.loader) for n, e in entries.items()}
-        return _plan(hydra, dict(grids.items()))
+        grids: dict[str | None, Grid] = {}
+        for name in only or lineup:
+            entry = list(map(str, lineup[name]))
+            for axis in Grid(entry, hydra.loader).axes:
+                if axis.key_or_group in settings.hints(Options):
+                    raise InputError(
+                        f'Entry "{name}" has {axis.input_line}. Set it for the whole command.'
+                    )
+            grid = Grid([*overrides, *entry], hydra.loader)
+            # An entry whose method the command changes is no longer the method of that name.
+            changes = [
+                str(axis.input_line)
+                for axis in grid.axes
+                if axis in shared.axes
+                and axis.input_line not in list(map(respell, entry))
+                and axis.key_or_group.startswith(("model", "representation"))
+            ]
+            grids[" ".join([name, *changes])] = grid
+        return _plan(hydra, grids)
 
 
 def _plan(hydra: Composer, grids: Mapping[str | None, Grid]) -> Plan:

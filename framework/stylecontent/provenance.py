@@ -5,19 +5,23 @@ import importlib.util
 import inspect
 import sys
 import sysconfig
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
-from importlib.metadata import PackageNotFoundError, version
+from importlib.metadata import PackageNotFoundError, packages_distributions, version
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
 from stylecontent.digests import digest
+from stylecontent.registry import STARTED
 
 CORE = Path(__file__).parent
 LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "scikit-image", "pillow", "colour-science")
+LIBRARY_MODULES = ("sklearn", "skimage", "PIL", "colour")
 SITE = tuple({sysconfig.get_path("purelib"), sysconfig.get_path("platlib")})
+THIS_PROCESS = uuid4().hex
 
 
 @cache
@@ -36,10 +40,21 @@ def core_digest() -> str:
 @cache
 def code_digest(*objects: Any) -> str:
     """Hash the source of classes and functions, with every local module that they import."""
-    if any(module_file(item.__module__) is None for item in objects):
-        # Typed into a notebook: what it calls cannot be traced, so no other process may reuse it.
-        return uuid4().hex[:16]
-    return digest(local_modules(item.__module__ for item in objects))
+    modules = local_modules(item.__module__ for item in objects)
+    typed = [id(item) for item in objects if module_file(item.__module__) is None]
+    edited = any(
+        name in sys.modules and STARTED < file.stat().st_mtime < time.time()
+        for name, file in modules.items()
+    )
+    # What runs may not be what is on disk: it was typed into a notebook, or edited after its
+    # import. Then no other process may reuse the result.
+    return digest(modules, [THIS_PROCESS, typed] if typed or edited else None)
+
+
+def refresh() -> None:
+    """Read the plugins' source again. A notebook lives through edits."""
+    for function in (lineage, code_digest, versions, module_file, imports):
+        function.cache_clear()
 
 
 @cache
@@ -55,7 +70,10 @@ def versions(*objects: Any) -> dict[str, str]:
 def installed_version(name: str) -> str | None:
     with suppress(PackageNotFoundError):
         return version(name)
-    return None
+    if name in LIBRARY_MODULES:
+        return None
+    # Slow, and needed only where a package is imported by another name than its own.
+    return next(map(version, packages_distributions().get(name, [])), None)
 
 
 def local_modules(roots: Iterable[str]) -> dict[str, Path]:

@@ -61,6 +61,8 @@ def check_whole(record: Record) -> None:
     for component in ("dataset", "representation", "model", "task"):
         record["config"][component]["name"]
     record["config"]["seed"] + 0
+    if not set(map(type, (record["metrics"] | record.get("timings", {})).values())) <= NUMBERS:
+        raise TypeError("a metric or a timing is not a number")
     for row in record["scores"]:
         if (
             not isinstance(row["unit"], str)
@@ -92,7 +94,7 @@ class Outputs:
         self.work = self.root / ".work"
 
     def ids(self) -> list[str]:
-        with suppress(FileNotFoundError), os.scandir(self.runs) as entries:
+        with suppress(FileNotFoundError, NotADirectoryError), os.scandir(self.runs) as entries:
             return sorted(entry.name for entry in entries if entry.is_dir())
         return []
 
@@ -113,18 +115,21 @@ class Outputs:
         self.work.mkdir(parents=True, exist_ok=True)
         lock, staging = self.work / f"{run_id}.lock", self.work / f"{run_id}.{uuid4().hex[:8]}"
         with FileLock(lock):
-            if not (self.runs / run_id).exists():
-                for leftover in self.work.glob(f"{run_id}.????????"):  # Of a killed process.
+            if not self._finished(run_id):
+                for leftover in self.work.glob(f"{run_id}.????????*"):  # Of a killed process.
                     shutil.rmtree(leftover, ignore_errors=True)
             staging.mkdir()
             try:
                 yield staging
             finally:
                 shutil.rmtree(staging, ignore_errors=True)
-                # Removing a lock can let two waiters in. With the record there, that is harmless.
-                if (self.runs / run_id).exists():
+                # Removing a lock can let two waiters in. With a result there, that is harmless.
+                if self._finished(run_id):
                     with suppress(OSError):
                         lock.unlink()
+
+    def _finished(self, run_id: str) -> bool:
+        return (self.find(run_id) or {}).get("status") == "finished"
 
     def commit(self, staging: Path, record: Record) -> None:
         """Write `result.json` beside the files in `staging`, and move the folder into `runs`."""

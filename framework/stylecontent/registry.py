@@ -5,6 +5,7 @@ import inspect
 import os
 import pkgutil
 import sys
+import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -28,6 +29,7 @@ KINDS: dict[str, type[Plugin]] = {
     "task": Task,
 }
 
+STARTED = time.time()  # No plugin is imported before this module is.
 P = TypeVar("P", bound=Plugin)
 
 hookspec = pluggy.HookspecMarker("stylecontent")
@@ -154,7 +156,7 @@ class Registry:
         previous, self._owner = self._owner, owner
         try:
             yield
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             self.problems.append(f"Plugin {source} did not load: {type(error).__name__}: {error}")
         finally:
             self._owner = previous

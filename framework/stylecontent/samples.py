@@ -22,6 +22,19 @@ def natural_key(label: str) -> tuple[tuple[str | int, ...], str]:
     return tuple(int(part) if index % 2 else part for index, part in enumerate(parts)), label
 
 
+def _as_labels(name: str, given: ArrayLike) -> Array:
+    labels = np.asarray(given)
+    if labels.ndim != 1:
+        raise InputError(f'"{name}" has shape {labels.shape}. Give a flat list of labels.')
+    if labels.dtype.kind in "fO":
+        for row, label in enumerate(labels):
+            if not isinstance(label, str) and str(label) in ("None", "nan", "<NA>", "NaT"):
+                raise InputError(
+                    f'Row {row} has no label for "{name}". Fill it in, or drop the row.'
+                )
+    return labels.astype(str, copy=False)
+
+
 @dataclass(frozen=True)
 class Table:
     """Samples averaged within each style-content cell."""
@@ -58,7 +71,7 @@ class Samples:
 
     def __post_init__(self) -> None:
         values = np.asarray(self.values)
-        factors = {name: np.asarray(labels, dtype=str) for name, labels in self.factors.items()}
+        factors = {name: _as_labels(name, labels) for name, labels in self.factors.items()}
         annotations = {name: np.asarray(rows) for name, rows in self.annotations.items()}
         for name, column in (factors | annotations).items():
             if column.shape[:1] != values.shape[:1]:
@@ -89,19 +102,16 @@ class Samples:
                     "List the features with features=[...]."
                 )
             features = list(numeric)
-        for name in features:
+        for name in (*features, *[style] * (style != "style")):
             if name not in frame:
                 raise InputError(f'There is no column "{name}". {did_you_mean(name, frame)}')
-        for name in {style, content} & set(frame):
-            if frame[name].isna().any():
-                row = frame.index[frame[name].isna()][0]
-                raise InputError(
-                    f'Row {row} has no label in column "{name}". Fill it in, or drop it.'
-                )
         if not len(features):
             raise InputError("The frame has no column of numbers. List some with features=[...].")
         values = frame[list(features)].to_numpy(float, copy=True)
-        factors = {name: frame[name].to_numpy() for name in frame if name not in features}
+        others = frame[[name for name in frame if name not in features]].astype(object)
+        notes = others.columns.difference([style, content])  # These alone may have gaps.
+        others[notes] = others[notes].where(others[notes].notna(), "")
+        factors = {name: others[name].to_numpy() for name in others}
         return cls(values, factors, style=style, content=content, meta={"features": list(features)})
 
     def to_frame(self) -> Any:

@@ -118,13 +118,18 @@ def describe(hint: Any) -> str:
         Path: "a path",
         NoneType: "null",
     }
-    return words.get(hint, "any value")
+    return "any value" if hint is Any else words.get(hint, f"{hint}, which a config cannot hold")
 
 
 @by_class
 def hints(cls: type) -> dict[str, Any]:
     """The type of each of a dataclass's parameters."""
-    every = get_type_hints(cls, include_extras=True)
+    try:
+        every = get_type_hints(cls, include_extras=True)
+    except NameError as error:
+        raise InputError(
+            f"A parameter of {cls.__name__} has an unknown type: {error}. Import it."
+        ) from None
     return {parameter.name: every[parameter.name] for parameter in fields(cls)}
 
 
@@ -132,13 +137,17 @@ def checked(cls: type, name: str, value: Any, prefix: str) -> Any:
     """`value` as the parameter `name` of `cls`. `prefix` is where the user sets it: "model."."""
     if name not in hints(cls):
         raise InputError(f"{prefix}{name} is not a parameter. {did_you_mean(name, hints(cls))}")
-    hint = hints(cls)[name]
+    return as_type(value, hints(cls)[name], f"{prefix}{name}")
+
+
+def as_type(value: Any, hint: Any, key: str) -> Any:
+    """`value` as the type `hint`, or an error that names the `key`."""
     if isinstance(value, str) and value == REQUIRED:
-        raise InputError(f"{prefix}{name} has no default. Set it to {describe(hint)}.")
+        raise InputError(f"{key} has no default. Set it to {describe(hint)}.")
     try:
         return convert(value, hint)
     except TypeError:
-        raise InputError(f"{prefix}{name}={value} is not valid. Use {describe(hint)}.") from None
+        raise InputError(f"{key}={value} is not valid. Use {describe(hint)}.") from None
 
 
 def plain(value: Any) -> Any:
@@ -158,6 +167,14 @@ def defaults(cls: type) -> dict[str, Any]:
         default = parameter.default if factory is MISSING else factory()
         found[parameter.name] = REQUIRED if default is MISSING else plain(default)
     return found
+
+
+@by_class
+def defaults_as_text(cls: type) -> dict[str, str]:
+    """Each default as its parameter would hold it. As text, rank 1 is not the share 1.0."""
+    given = {name: value for name, value in defaults(cls).items() if value != REQUIRED}
+    texts = {name: repr(plain(checked(cls, name, value, ""))) for name, value in given.items()}
+    return dict.fromkeys(required(cls), "") | texts
 
 
 @by_class

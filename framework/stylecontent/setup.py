@@ -96,12 +96,10 @@ class Setup:
         found: dict[str, Any] = {}
         for part in (*self.representation.steps, self.model):
             prefix = "" if part is self.model else f"{part.name}."
-            config, defaults = part.config(), settings.defaults(type(part))
-            changed = [name for name in defaults if config[name] != defaults[name]]
-            found |= {prefix + name: config[name] for name in changed if name != "select"}
-            for name in part.select:
-                found.pop(prefix + name, None)
-                found[f"select.{prefix}{name}"] = config["select"][name]
+            changed = settings.plain(part.departures())
+            candidates = changed.pop("select", {})
+            found |= {prefix + name: v for name, v in changed.items() if name not in candidates}
+            found |= {f"select.{prefix}{name}": values for name, values in candidates.items()}
         return found
 
     def rng(self, stream: int) -> Generator:

@@ -12,7 +12,7 @@ from hydra.core.hydra_config import HydraConfig
 from hydra.errors import HydraException
 from omegaconf import OmegaConf
 
-from stylecontent import configs, pool, sweep, tracking
+from stylecontent import configs, labels, pool, sweep, tracking
 from stylecontent.cache import Cache
 from stylecontent.composition import finish
 from stylecontent.errors import InputError
@@ -35,6 +35,7 @@ class TaskFunction:
         own = HydraConfig.get()
         config: Any = OmegaConf.to_container(composed)
         config["experiment"] = own.runtime.choices.get("experiment")
+        config["references"] = []  # The command has left them in the labels.
         typed = {line.lstrip("+~").partition("=")[0] for line in own.overrides.task}
         plan = Plan(self.worker.options, self.worker.cache, notes=None)
         job = plan.add(finish(config, typed), " ".join(own.overrides.task))
@@ -66,6 +67,7 @@ def answer(words: Sequence[str]) -> int:
 
 
 def launch(plan: Plan, worker: Worker, words: Sequence[str]) -> int:
+    labels.remember(worker.outputs, plan.labels)
     task = TaskFunction(replace(worker, cache=Cache(plan.options.cache_gb)))
     with tracking.beside(worker.outputs, True) if plan.options.tracking else nullcontext():
         return _main(lambda config: task(config), words)

@@ -8,7 +8,6 @@ from sklearn.metrics import accuracy_score
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
-
 from stylecontent import Array, InputError, Samples, fit
 
 
@@ -18,8 +17,8 @@ class StyleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     Args:
         model: A model's or a preset's name. By default, our best classifier.
         overrides: Further overrides, such as ("model.rank=3", "representation=pca").
-        style_column: The index or name of the column of X that holds each row's style, as a number.
-            Without it, give `groups` to `fit`. Rows given to `predict` with no groups share a style.
+        style_column: The index or name of the column of X that numbers each row's style.
+            Without it, give `groups` to `fit`. Rows that `predict` gets with none share a style.
         random_state: The seed.
     """
 

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+import stylecontent
 from helpers import cli, records, run
 from stylecontent.boards import formats, ranking, statistics
 from stylecontent.boards.entrants import Entrant
@@ -196,3 +197,34 @@ def test_the_page_in_a_real_browser(awkward):
         assert page.get_by_text("against model.rank").count() == 1
         assert page.evaluate("document.documentElement.scrollWidth") <= 390
         assert events == [address]
+
+
+def test_runs_that_other_task_code_scored_are_not_ranked_beside_the_new(write):
+    write(1, [1, 2], code={"task": "old"})
+    write(2, [100, 200])
+    result = board()
+    assert [e.mean for e in result.entrants] == [150] and result.unranked[0].status == "outdated"
+
+
+def test_one_short_run_does_not_reorder_the_others(write):
+    for seed, (first, second) in enumerate([(5, 4), (1, 3), (1, 3)]):
+        write(1, [first] * 2, seed)
+        write(2, [second] * 2, seed)
+    write(3, [3, 3])
+    entrants = board().entrants
+    assert [e.record["entrant"] for e in entrants] == ["3", "1", "2"]
+    assert "1 of 3 seeds" in entrants[0].marks
+
+
+def test_a_sweep_over_entrants_that_select_is_still_a_sweep(sweep):
+    sweep("model=regularized", "model.select.rank=[2,3]", "model.prior_weight=0.1,0.9")
+    assert [e.marks for e in board().entrants] == [[ranking.SWEEP_TOP], []]
+
+
+def test_later_commands_take_neither_a_lineups_names_nor_its_metric():
+    words = ["experiment=synthetic", "tracking=false"]
+    stylecontent.run(*words, "model=nearest", "task.metric=rmse")
+    stylecontent.compare(*words, only=["best", "paper"])
+    frame = stylecontent.compare(*words, "model.rank=1", only="best").set_index("name")
+    assert {"best", "paper", "best model.rank=1"} <= set(frame.index)
+    assert set(frame["metric"]) == {"relative_error"} and not frame["marks"].any()

@@ -158,3 +158,8 @@ def test_users_have_their_own_experiments_and_presets(tmp_path):
     shown = cli("run", "--config-dir", "mine", "experiment=own", "--cfg", "job")
     assert "name: asymmetric" in shown.stdout and "rank: 2" in shown.stdout, shown.stderr
     assert cli("run", "--config-dir", "mine", "experiment=own", "tracking=false").returncode == 0
+
+
+def test_a_dict_is_merged_into_the_chosen_model():
+    model = run("experiment=synthetic", "model=asymmetric", "model={rank:3}")["config"]["model"]
+    assert (model["name"], model["rank"]) == ("asymmetric", 3)

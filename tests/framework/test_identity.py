@@ -1,13 +1,19 @@
 """What is reused, and what is computed again."""
 
+import os
 import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+import stylecontent
 from helpers import cli, records, run
 from stylecontent import InputError
 from stylecontent.cache import cache_folder
+from stylecontent_plugins.datasets.synthetic import Synthetic
 
 
 @pytest.fixture
@@ -124,3 +130,32 @@ def test_reproduce_names_what_drifted(stored, tmp_path):
     assert drifted.returncode == 1 and "DIFFERS" in drifted.stdout
     assert "the data; the model's code; numpy (1.0 then" in drifted.stdout
     assert len(records("kept")) == 1
+
+
+def test_code_that_is_edited_after_its_import_poisons_no_later_run(tmp_path, monkeypatch):
+    source = "from trials import Constant, Trial\nclass Edited(Trial):\n    name = 'edited'\n"
+    source += "    def fit(self, train, rng) -> Constant: return Constant({})\n"
+    (tmp_path / "mine").mkdir()
+    shutil.copy(Path(os.environ["STYLECONTENT_PLUGINS"], "trials.py"), "mine")
+    (tmp_path / "mine/edited.py").write_text(source.format(1))
+    monkeypatch.setenv("STYLECONTENT_PLUGINS", "mine")
+    program = (
+        "import pathlib, stylecontent as s; words = 'experiment=synthetic', 'tracking=false'\n"
+    )
+    program += f"s.run(*words); pathlib.Path('mine/edited.py').write_text({source.format(500)!r})\n"
+    subprocess.run([sys.executable, "-c", f"{program}s.run(*words, 'model=edited')"], check=True)
+    assert (
+        "1 finished" in cli("run", "experiment=synthetic", "model=edited", "tracking=false").stderr
+    )
+
+
+def test_a_dataset_that_spawns_generators_follows_the_seed():
+    @stylecontent.register
+    class Spawning(Synthetic):
+        name = "spawning"
+
+        def load(self, rng):
+            return super().load(*rng.spawn(1))
+
+    found = stylecontent.run("dataset=spawning", "seed=0,1", "tracking=false", "figures=false")
+    assert found[0]["data"] != found[1]["data"]

@@ -53,3 +53,9 @@ def test_digests_tell_content_apart_but_not_key_order():
     assert digest({"a": 1, "b": 2}) == digest({"b": 2, "a": 1})
     values = [1, 1.0, True, "1", [1], np.ones(1), np.ones((1, 1)), ["a", "b"], ["ab"], None]
     assert len(set(map(digest, values))) == len(values)
+
+
+@pytest.mark.parametrize("gap", [None, np.nan])
+def test_a_missing_label_does_not_become_a_class(gap):
+    with pytest.raises(InputError, match='Row 1 has no label for "content"'):
+        Samples(np.zeros((2, 1)), {"content": np.array(["a", gap], dtype=object)})

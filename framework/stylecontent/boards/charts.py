@@ -105,7 +105,7 @@ def _parameters(entrant: Entrant) -> dict[str, Any]:
 
 def _against(name: str, members: list[tuple[dict[str, Any], Entrant]], title: str) -> Chart | None:
     """A line for each set of entrants that differ in the parameter `name` alone."""
-    lines = defaultdict(list)
+    lines: dict[str, list[tuple[Any, Entrant]]] = defaultdict(list)
     for parameters, entrant in members:
         rest = show({key: value for key, value in parameters.items() if key != name})
         lines[rest].append((parameters.get(name), entrant))

@@ -36,9 +36,12 @@ def current(records: list[Record], labels: Labels) -> list[Record]:
     return sorted(kept.values(), key=lambda record: record["created"])
 
 
-def sift(records: list[Record], metric: str) -> tuple[list[Record], list[Unranked]]:
-    """The records that can be ranked on `metric`, and the rest with their reasons."""
-    finished = [record for record in records if record["status"] == "finished"]
+def sift(records: list[Record], metric: str, task: str) -> tuple[list[Record], list[Unranked]]:
+    """The records that can be ranked on `metric`, and the rest with their reasons.
+
+    `task` is the digest of the code that splits and scores, which all must share.
+    """
+    finished = [r for r in records if r["status"] == "finished" and r["code"].get("task") == task]
     episodes = {record["config"]["seed"]: record["episodes"] for record in finished}
     units: dict[str, set[str]] = defaultdict(set)
     for record in finished:
@@ -49,6 +52,8 @@ def sift(records: list[Record], metric: str) -> tuple[list[Record], list[Unranke
     def fault(record: Record) -> tuple[str, str] | None:
         if record["status"] != "finished":
             return record["status"], str(record.get("reason"))
+        if record["code"].get("task") != task:
+            return "outdated", "It was scored by another version of the task. Run it again."
         if record["episodes"] != episodes[record["config"]["seed"]]:
             return (
                 "outdated",

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -68,13 +68,16 @@ class Entrant:
 
     @property
     def selects(self) -> bool:
-        return any(key.startswith("select.") for key in self.record["settings"])
+        return any(k.startswith("select.") and v[1:] for k, v in self.record["settings"].items())
 
-    def on(self, seeds: Collection[int], metric: str) -> dict[str, float]:
-        """The primary metric by unit, over only these of its seeds."""
-        if len(seeds) == len(self.runs):
-            return self.units
-        return by_unit((self.runs[seed] for seed in seeds), metric)
+    def differences(self, other: "Entrant", metric: str) -> list[float]:
+        """Our score less theirs for each unit, on the seeds that we share."""
+        seeds = self.runs.keys() & other.runs.keys()
+        ours, theirs = (
+            e.units if len(seeds) == len(e.runs) else by_unit((e.runs[s] for s in seeds), metric)
+            for e in (self, other)
+        )
+        return [ours[unit] - theirs[unit] for unit in ours]
 
     def average(self, section: str) -> dict[str, float | None]:
         """Its "metrics" or its "timings", averaged over seeds."""

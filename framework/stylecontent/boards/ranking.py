@@ -1,5 +1,6 @@
 """From records to boards."""
 
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -64,12 +65,23 @@ class Leaderboard:
         """Mean rank and wins over the boards that hold a contest, if there are several."""
         contests = [board for board in self.boards if len(board.entrants) > 1]
         ranks: dict[str, dict[str, int]] = defaultdict(dict)
+        flattered: set[str] = set()
         for board in contests if len(contests) > 1 else []:
-            for entrant in reversed(board.entrants):
-                for name in entrant.names or [entrant.method]:
-                    ranks[name][board.key] = entrant.rank
+            places: list[int] = []  # A grid is one contender: its best member stands for it.
+            for entrant in board.entrants:
+                names = entrant.names or [entrant.method]
+                if new := [name for name in names if board.key not in ranks[name]]:
+                    places.append(entrant.rank)
+                    for name in new:
+                        ranks[name][board.key] = bisect_left(places, entrant.rank) + 1
+                    flattered.update(new if SWEEP_TOP in entrant.marks else ())
         standings = [
-            Standing(name, len(at), sum(at.values()) / len(at), list(at.values()).count(1))
+            Standing(
+                name + f" ({SWEEP_TOP})" * (name in flattered),
+                len(at),
+                sum(at.values()) / len(at),
+                list(at.values()).count(1),
+            )
             for name, at in ranks.items()
         ]
         return sorted(standings, key=lambda standing: (-standing.boards, standing.mean_rank))
@@ -97,10 +109,14 @@ def build(
 def _board(every: list[Record], labels: Labels, metric: str | None) -> Board:
     records = eligibility.current(every, labels)
     finished = [record for record in records if record["status"] == "finished"]
-    newest = (finished or records)[-1]
-    key, directions = newest["board"], newest.get("higher_is_better", {})
-    metric = metric if metric and metric in directions else str(newest.get("primary", "score"))
-    ranked, unranked = eligibility.sift(records, metric)
+    key = records[0]["board"]
+    asked = labels.get(("scoring", key), {})  # By the last command, which may have run nothing new.
+    scored = [record for record in finished if record["code"].get("task") == asked.get("task")]
+    newest = (scored or finished or records)[-1]
+    directions = newest.get("higher_is_better", {})
+    wishes = (metric, asked.get("metric"), newest.get("primary"))
+    metric = next((wish for wish in wishes if wish in directions), None) or "score"
+    ranked, unranked = eligibility.sift(records, metric, newest["code"].get("task"))
     runs: dict[str, dict[int, Record]] = defaultdict(dict)
     for record in ranked:
         runs[record["entrant"]][record["config"]["seed"]] = record
@@ -110,6 +126,8 @@ def _board(every: list[Record], labels: Labels, metric: str | None) -> Board:
             names[entrant].append(label[2])
     entrants = [Entrant(r, names[e], by_unit(r.values(), metric)) for e, r in runs.items()]
     references = labels.get(("references", key), newest["config"].get("references") or [])
+    plain = (r["primary"] for r in finished if r["config"]["task"].get("metric") is None)
+    own_metric = next(plain, metric)
     board = Board(
         key,
         next(
@@ -121,7 +139,7 @@ def _board(every: list[Record], labels: Labels, metric: str | None) -> Board:
         directions.get(metric, True),
         entrants,
         unranked,
-        [{**r, "metric": r.get("metric") or newest.get("primary")} for r in references],
+        [{**r, "metric": r.get("metric") or own_metric} for r in references],
     )
     if entrants:
         rank(board)
@@ -138,72 +156,77 @@ def rank(board: Board) -> None:
         values = list(entrant.units.values())
         entrant.mean, entrant.median = sum(values) / len(values), median(values)
         entrant.interval = statistics.interval(values)
-    common = set.intersection(*(set(entrant.runs) for entrant in entrants))
-
-    def loss(entrant: Entrant) -> tuple[float, str]:
-        values = entrant.on(common or entrant.runs, board.metric).values()
-        return sign * sum(values) / len(values), entrant.record["entrant"]
-
-    leader, tested = min(entrants, key=loss), {}
+    # Order by the paired gap to the best of those with the most seeds. Then one short run can take
+    # its own place, but cannot reorder the others.
+    most = max(len(entrant.runs) for entrant in entrants)
+    fullest = (entrant for entrant in entrants if len(entrant.runs) == most)
+    anchor = min(fullest, key=lambda entrant: (sign * entrant.mean, entrant.record["entrant"]))
+    gaps = {}
     for entrant in entrants:
-        shared = entrant.runs.keys() & leader.runs.keys()
-        if entrant is leader or not shared:
-            entrant.verdict = "leader" if entrant is leader else UNPAIRED
-            continue
-        ours, theirs = entrant.on(shared, board.metric), leader.on(shared, board.metric)
-        differences = [ours[unit] - theirs[unit] for unit in ours]
-        entrant.difference = sum(differences) / len(differences)
-        entrant.difference_interval = statistics.interval(differences)
-        entrant.verdict = TOO_FEW
+        paired = entrant.differences(anchor, board.metric) or [entrant.mean - anchor.mean]
+        gaps[entrant] = sign * sum(paired) / len(paired)
+    entrants.sort(key=lambda entrant: (gaps[entrant], entrant is not anchor))
+    for place, entrant in enumerate(entrants):
+        tied = place and gaps[entrant] == gaps[entrants[place - 1]]
+        entrant.rank = entrants[place - 1].rank if tied else place + 1
+    _test(entrants[0], entrants[1:], board.metric, sign)
+
+
+def _test(leader: Entrant, others: list[Entrant], metric: str, sign: int) -> None:
+    tested = {}
+    for entrant in others:
+        differences = entrant.differences(leader, metric)
+        entrant.verdict = TOO_FEW if differences else UNPAIRED
+        if differences:
+            entrant.difference = sum(differences) / len(differences)
+            entrant.difference_interval = statistics.interval(differences)
         if len(differences) >= statistics.FEWEST_UNITS:
             tested[entrant] = statistics.paired_p(differences)
-    pairs = len(entrants) * (len(entrants) - 1) // 2
+    pairs = len(others) * (len(others) + 1) // 2
     for entrant, p in zip(tested, statistics.holm(list(tested.values()), pairs), strict=True):
-        behind = sign * (entrant.difference or 0) > 0
-        entrant.p_value = p
-        entrant.verdict = (
-            SAME if p >= statistics.LEVEL else WORSE if behind else "better on shared seeds"
-        )
-
-    def gap(entrant: Entrant) -> float:
-        paired = entrant.difference
-        return sign * (entrant.mean - leader.mean if paired is None else paired)
-
-    entrants.sort(key=lambda entrant: (entrant is not leader, gap(entrant)))
-    for place, entrant in enumerate(entrants):
-        tied = place and gap(entrant) == gap(entrants[place - 1])
-        entrant.rank = entrants[place - 1].rank if tied else place + 1
+        different = WORSE if sign * (entrant.difference or 0) > 0 else "better on shared seeds"
+        entrant.p_value, entrant.verdict = p, SAME if p >= statistics.LEVEL else different
 
 
 def _mark(board: Board) -> None:
     """Say what a reader must know to judge whether the comparison was fair."""
     entrants, families = board.entrants, defaultdict(list)
-    uses = Counter(name for entrant in entrants for name in entrant.names)
+    seeds = {seed for entrant in entrants for seed in entrant.runs}
     for entrant in entrants:
         families[entrant.family].append(entrant)
         if entrant.record["adapts"]:
             entrant.marks.append(ADAPTS)
-    for (_, model), family in families.items():
-        fixed, fair = [e for e in family if not e.selects], [e for e in family if e.selects]
-        # Settings that each have a name of their own are stated methods, and no sweep.
-        if len(fixed) > 1 and any(all(uses[name] > 1 for name in e.names) for e in fixed):
-            fixed[0].marks.append(SWEEP_TOP)
-            for entrant in fair:
-                entrant.marks.append(FAIR)
-            remedy = f'Quote "{fair[0].name}", which used' if fair else "For a fair figure, use"
-            board.notes.append(
-                f'The best of {len(fixed)} settings of "{model}" was chosen on test data, so its '
-                f"score flatters it. {remedy} `select` on the training data."
-            )
+        if len(entrant.runs) < len(seeds):
+            entrant.marks.append(f"{len(entrant.runs)} of {len(seeds)} seeds")
+    uses = Counter(name for entrant in entrants for name in entrant.names)
+    for family in families.values():
+        # A setting with a name of its own is a stated method, and no part of a sweep.
+        _mark_sweep(board, family, [e for e in family if all(uses[name] > 1 for name in e.names)])
     if len(entrants) > 1 and len(board.units) < statistics.FEWEST_UNITS:
         board.notes.append(
             f"There are too few units ({len(board.units)}) to tell methods apart. "
             f"A test needs {statistics.FEWEST_UNITS}."
         )
-    if len({frozenset(entrant.runs) for entrant in entrants}) > 1:
+    if any(len(entrant.runs) < len(seeds) for entrant in entrants):
         board.notes.append(
             "Entrants ran different seeds. A score pools all of an entrant's seeds; the order and "
-            "the tests use only those that it shares with the leader."
+            "the tests compare entrants only on the seeds that they share."
+        )
+
+
+def _mark_sweep(board: Board, family: list[Entrant], unnamed: list[Entrant]) -> None:
+    """Among the settings of one model, mark the one that won on test data, and the fair one."""
+    selecting = [entrant for entrant in unnamed if entrant.selects]
+    swept = unnamed if len(selecting) > 1 else [e for e in unnamed if not e.selects]
+    if len(swept) > 1 or (len(family) > 1 and family[0] in swept):
+        swept[0].marks.append(SWEEP_TOP)
+        fair = [entrant for entrant in family if entrant.selects and entrant not in swept]
+        for entrant in fair:
+            entrant.marks.append(FAIR)
+        remedy = f'Quote "{fair[0].name}", which used' if fair else "For a fair figure, use"
+        board.notes.append(
+            f'The best setting of "{family[0].family[1]}" was chosen on test data, so its score '
+            f"flatters it. {remedy} `select` on the training data."
         )
 
 

@@ -45,8 +45,8 @@ def _from_folder(outputs: Outputs, found: Collected) -> None:
             found.labels[key] = value
         elif key[0] == "name":
             found.labels[key] |= value
-        elif key[0] == "code" and found.labels[key] != value:
-            found.labels[key] = None  # The folders disagree, so the newest record decides.
+        elif key[0] != "references" and found.labels[key] != value:
+            found.labels[key] = {}  # The folders disagree, so the newest record decides.
     for run_id in ids:
         folder = outputs.runs / run_id
         try:

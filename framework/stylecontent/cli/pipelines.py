@@ -4,14 +4,22 @@ from argparse import Namespace
 
 from stylecontent import api, pipeline
 from stylecontent.cli.running import prepare
+from stylecontent.errors import InputError
 from stylecontent.grid import by_section
+from stylecontent.planning import single_config
 from stylecontent.progress import say
 from stylecontent.registry import installed
+from stylecontent.setup import build
 
 
 def fit(arguments: Namespace) -> int:
     prepare(arguments)
     pipeline.refuse_to_overwrite(arguments.to, arguments.overwrite)
+    dataset = build("dataset", single_config(arguments.overrides).get("dataset"))
+    if arguments.to.exists() and any(map(arguments.to.samefile, dataset.sources() or ())):
+        raise InputError(
+            f"Writing {arguments.to} would replace the training data. Choose another name."
+        )
     fitted = api.fit(*arguments.overrides)
     fitted.save(arguments.to, arguments.overwrite)
     for name, value in fitted.selected.items():

@@ -12,6 +12,7 @@ from stylecontent.grid import by_section
 from stylecontent.options import Options
 from stylecontent.planning import Plan
 from stylecontent.records import Outputs, Record
+from stylecontent.saved import Saved
 
 
 def locate(run: str, outputs: Outputs) -> Path:
@@ -64,7 +65,12 @@ def _close(a: float | None, b: float | None) -> bool:
 
 
 def reproduce(arguments: Namespace) -> int:
-    old = records.read(locate(arguments.run, Outputs(arguments.outputs)))
+    folder = locate(arguments.run, Outputs(arguments.outputs)).resolve()
+    old = records.read(folder)
+    dataset = old["config"]["dataset"]
+    if dataset["name"] == Saved.name:  # Such data lie beside the records, and move with them.
+        beside = folder.parents[1] / "data" / Path(dataset["path"]).name
+        dataset["path"] = str(beside) if beside.exists() else dataset["path"]
     new = run_again(old, arguments.overrides)
     same = old["status"] == new["status"]
     if not same:

@@ -1,6 +1,6 @@
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -12,7 +12,7 @@ class ArraysForm:
     """Rows of samples, with any vectors of labels under their factors' names."""
 
     description = "an npz, npy or mat file"
-    settings: tuple[str, ...] = ("values",)
+    settings: ClassVar[dict[str, Any]] = {"values": str}
 
     def suits(self, source: Path, like: Samples) -> bool:
         return source.suffix.lower() in SUFFIXES

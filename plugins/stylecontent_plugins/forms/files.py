@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
-from stylecontent import Array, InputError, Samples
+from stylecontent import Array, Count, InputError, Samples
 from stylecontent_plugins.datasets.faces import face_box
 from stylecontent_plugins.forms import writing
-from stylecontent_plugins.readers import pictures, sounds, tables
+from stylecontent_plugins.readers import columns, pictures, sounds, tables
 from stylecontent_plugins.readers.listings import Pattern, named_files
 from stylecontent_plugins.tasks.applying import SYNTHESISED
 
@@ -36,7 +36,7 @@ def listing(
 
 def listed(like: Samples, values: Array, factors: dict[str, Array]) -> Samples:
     styles = list(dict.fromkeys(factors[like.style]))
-    note = f"Files: {len(values)}. Grouped by {like.style}: {', '.join(styles[:12])}{', ...' * (len(styles) > 12)}."
+    note = f"Files: {len(values)}. Grouped by {like.style}: {columns.listed(styles)}."
     return replace(like, values=values, factors=factors, annotations={}, notes=(note,))
 
 
@@ -53,12 +53,12 @@ def write_files(result: Samples, to: Path) -> None:
             folder = to / writing.file_name(style, styles) if len(styles) > 1 else to
             writing.write_image(folder / f"{writing.file_name(content, contents)}.png", image, ink)
         return
-    columns = {"file": result.labels("file").tolist()} | writing.answer_columns(result)
+    answers = {"file": result.labels("file").tolist()} | writing.answer_columns(result)
     if to.suffix.lower() in tables.SUFFIXES:
-        writing.write_table(to, columns)
+        writing.write_table(to, answers)
         return
     writing.need_folder(to)
-    writing.write_table(to / "answers.csv", columns)
+    writing.write_table(to / "answers.csv", answers)
     for name, images in result.annotations.items():
         if images.ndim > 2 and images.shape[1:3] == result.shape[:2]:
             for file, image in zip(result.labels("file"), images, strict=True):
@@ -68,7 +68,7 @@ def write_files(result: Samples, to: Path) -> None:
 
 class ImagesForm:
     description = "an image, or a folder of images"
-    settings: tuple[str, ...] = ("pattern", "size")
+    settings: ClassVar[dict[str, Any]] = {"pattern": str, "size": tuple[Count, Count]}
 
     def suits(self, source: Path, like: Samples) -> bool:
         pictured = source.is_dir() or source.suffix.lower() in pictures.SUFFIXES
@@ -78,6 +78,8 @@ class ImagesForm:
         files, factors = listing(source, pictures.SUFFIXES, like, settings)
         height, width, *channels = like.shape
         resize = like.meta.get("resized") or isinstance(settings.get("size"), list)
+        if isinstance(settings.get("size"), list) and settings["size"] != [height, width]:
+            raise InputError(f"The model takes one size. Set dataset.size=[{height},{width}].")
         ink = bool(like.meta.get("ink"))
         reader = pictures.ImageReader((height, width) if resize else None, bool(channels), ink)
         images = []
@@ -102,7 +104,7 @@ class ImagesForm:
 
 class SoundsForm:
     description = "a sound, or a folder of sounds"
-    settings: tuple[str, ...] = ("pattern",)
+    settings: ClassVar[dict[str, Any]] = {"pattern": str}
 
     def suits(self, source: Path, like: Samples) -> bool:
         return like.kind == "audio" and (

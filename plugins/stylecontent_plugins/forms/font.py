@@ -1,6 +1,6 @@
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -13,7 +13,7 @@ class FontForm:
     """A glyph that the font lacks, or has left blank, comes back as an image."""
 
     description = "a font file"
-    settings: tuple[str, ...] = ()
+    settings: ClassVar[dict[str, Any]] = {}
 
     def suits(self, source: Path, like: Samples) -> bool:
         return source.suffix.lower() in glyphs.SUFFIXES and like.content == "character"

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from stylecontent_plugins.datasets.landmarks import held
 from stylecontent_plugins.forms import writing
 from stylecontent_plugins.forms.files import listed, listing, write_files
 from stylecontent_plugins.readers import landmarks, pictures, tables
+from stylecontent_plugins.readers.columns import Decimal
 
 
 def asf_text(points: Array, outline: list[list[int]], name: str, size: tuple[int, ...]) -> str:
@@ -35,7 +36,7 @@ def pts_text(points: Array) -> str:
 
 class LandmarksForm:
     description = "an image, or a folder of images, with landmarks or a box beside any"
-    settings: tuple[str, ...] = ("pattern", "encoding", "decimal")
+    settings: ClassVar[dict[str, Any]] = {"pattern": str, "encoding": str, "decimal": Decimal}
 
     def suits(self, source: Path, like: Samples) -> bool:
         pictured = source.is_dir() or source.suffix.lower() in pictures.SUFFIXES

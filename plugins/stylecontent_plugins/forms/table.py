@@ -1,12 +1,13 @@
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from stylecontent import Array, InputError, Samples
-from stylecontent_plugins.forms.writing import answer_columns, write_table
-from stylecontent_plugins.readers.columns import Columns
+from stylecontent_plugins.forms.writing import TEXT, answer_columns, write_table
+from stylecontent_plugins.readers.columns import Columns, Decimal
 from stylecontent_plugins.readers.tables import SUFFIXES, read_table
 from stylecontent_plugins.tasks.applying import SYNTHESISED
 
@@ -17,7 +18,13 @@ class TableForm:
     """The table comes back with a `predicted` column: a label, or whether the row was filled in."""
 
     description = "a table"
-    settings: tuple[str, ...] = ("encoding", "decimal", "sheet", "rename", "relabel")
+    settings: ClassVar[dict[str, Any]] = {
+        "encoding": str,
+        "decimal": Decimal,
+        "sheet": str,
+        "rename": dict[str, str],
+        "relabel": dict[str, dict[str, str]],
+    }
 
     def suits(self, source: Path, like: Samples) -> bool:
         return source.suffix.lower() in (*SUFFIXES, ".txt") and len(like.shape) == 1
@@ -47,8 +54,13 @@ class TableForm:
             return [next(given) if here else None for here in measured]
 
         columns: dict[str, list[Any]] = {name: table.cells[name].tolist() for name in table.names}
-        numbers = replace(table, cells=table.cells[measured]).numbers(features)
-        columns |= {name: spread(numbers[:, i].tolist()) for i, name in enumerate(features)}
+        if to.suffix.lower() not in TEXT:  # These formats tell numbers from text.
+            columns = {name: _typed(cells) for name, cells in columns.items()}
+            numbers = replace(table, cells=table.cells[measured]).numbers(features)
+            columns |= {name: spread(numbers[:, i].tolist()) for i, name in enumerate(features)}
+            if result.meta.get(SYNTHESISED):
+                labels = [table.find(name) for name in result.factors if table.matches(name)]
+                columns |= {name: table.cells[name].tolist() for name in labels}
         if result.meta.get(SYNTHESISED):
             answers: dict[str, list[Any]] = {"predicted": ["no"] * rows}
             columns = _completed(columns, answers["predicted"], table, features, measured, result)
@@ -88,6 +100,19 @@ def _measured(table: Columns, features: list[str]) -> Array:
     return np.asarray(~table.cells[features].isin(BLANKS).all(axis="columns"), bool)
 
 
+def _typed(cells: list[str]) -> list[Any]:
+    """A column as numbers, if that loses nothing of its text, as it would of 01."""
+    for kind in (int, float):
+        with suppress(ValueError):
+            values = [kind(cell) if cell else None for cell in cells]
+            pairs = zip(values, cells, strict=True)
+            if all(
+                v is None or (abs(v) < 2**53 and cell in (str(v), f"{v:.0f}")) for v, cell in pairs
+            ):
+                return values
+    return cells
+
+
 def _completed(
     columns: dict[str, list[Any]],
     marks: list[str],
@@ -106,7 +131,7 @@ def _completed(
         row = blank.get(labels, len(marks))
         if row == len(marks):
             for cells in (*columns.values(), marks):
-                cells.append(None)  # type: ignore[attr-defined]
+                cells.append(None)
         marks[row] = "yes"
         for name, cell in zip([*names, *features], [*labels, *values], strict=True):
             columns[name][row] = cell

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -22,7 +22,7 @@ from stylecontent_plugins.tasks.tracks import objects
 
 class VideoForm:
     description = "a video file, or a folder of frames"
-    settings: tuple[str, ...] = ("box",)
+    settings: ClassVar[dict[str, Any]] = {"box": Any}
 
     def suits(self, source: Path, like: Samples) -> bool:
         return like.kind == "video"

@@ -11,6 +11,8 @@ import numpy as np
 
 from stylecontent import Array, InputError, Samples, as_cell
 
+TEXT = (".csv", ".tsv", ".txt")
+
 
 def answer_columns(result: Samples) -> dict[str, list[Any]]:
     """The predicted label, and each answer that is one number a row."""
@@ -33,7 +35,7 @@ def write_table(
             _write_workbook(file, [list(columns), *rows])
         case ".arff":
             _write_arff(file, columns)
-        case suffix:
+        case suffix if suffix in TEXT:
             with file.open("w", encoding="utf-8", newline="") as stream:
                 writer = csv.writer(stream, delimiter="\t" if suffix == ".tsv" else delimiter)
                 for row in (columns, *rows):
@@ -43,6 +45,10 @@ def write_table(
                         else as_cell(cell)
                         for cell in row
                     )
+        case _:
+            raise InputError(
+                f"{file.name} names no table. End it in .csv, .tsv, .xlsx, .parquet or .arff."
+            )
 
 
 def _write_workbook(file: Path, rows: Sequence[Sequence[Any]]) -> None:
