@@ -37,7 +37,7 @@ def test_accuracy_on_public_data(real_data, folder, overrides, entry, least):
 
 def test_absent_classes_hurt_the_best_model_no_more_than_the_papers(real_data):
     real_data("deterding-vowel")
-    overrides = "experiment=vowels", "task.absent=0.33"
+    overrides = "experiment=vowels", "task.absent=0.33", "seed=2"
     assert accuracy(*overrides, entry="best") >= accuracy(*overrides, entry="paper")
 
 

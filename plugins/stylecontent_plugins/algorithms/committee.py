@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import product
 
 import numpy as np
 from numpy.random import Generator
@@ -11,14 +10,13 @@ from numpy.random import Generator
 from stylecontent_plugins.algorithms import Array
 from stylecontent_plugins.algorithms.groups import balance, nearest_rows
 from stylecontent_plugins.algorithms.mixture import adapt_mixture
+from stylecontent_plugins.algorithms.neighbours import DOUBT, Neighbours, fit_neighbours
 from stylecontent_plugins.algorithms.style_prior import StylePrior, decompose, fit_prior, tabulate
 from stylecontent_plugins.algorithms.subspace import leading
 
 # The settings of the separable mixture models: shares of the classes and of the spread in a class.
-RANKS, VARIANCES, ITERATIONS = (0.18, 0.27), (0.01, 0.04), (2, 6)
-BRIEF_COOLING = np.geomspace(1.5, 0.4, 8)
-MOST_CAUTION = 0.65
-DOUBT = 0.01  # A finite sample cannot show that a class is impossible.
+RANKS, VARIANCE, ITERATIONS = (0.18, 0.27), 0.02, 2
+MOST_CAUTION = 1 / 3
 
 
 @dataclass(frozen=True)
@@ -26,10 +24,7 @@ class Committee:
     priors: tuple[StylePrior, ...]
     noise_known: bool
     redundancy: float
-    rows: Array
-    """The training rows, shaped (n, K)."""
-    classes: Array
-    """The class of each, numbered from 0."""
+    neighbours: Neighbours
     means: Array
     """The class means, shaped (C, K)."""
     contents: Array
@@ -39,48 +34,46 @@ class Committee:
         """Class probabilities (n, C) for the `rows` (n, K) of one style.
 
         The posterior takes repeats to be independent. The less they are, the surer it is of wrong
-        answers, and the more say goes to methods that stay near the nearest neighbours' labels.
+        answers, and the more say goes to the paper's model, which errs in other ways.
         """
-        from stylecontent_plugins.algorithms.labelling import label_batch
+        from stylecontent_plugins.algorithms.labelling import noise_share, posterior, with_repeats
 
         order = np.lexsort(rows.T[::-1])  # So that the order of the rows steers no chain.
-        rows = rows[order]
-        settings = self.noise_known, chains, equal_counts, rng
-        answer = np.mean([label_batch(rows, prior, *settings) for prior in self.priors], axis=0)
-        if share := MOST_CAUTION * min(1, self.redundancy - 1) ** 2:
-            answer = (1 - share) * answer + share * self.cautious(rows, equal_counts)
+        rows, priors = rows[order], self.priors
+        # Neighbours err alike all over a style, so independent samples share one vote of theirs.
+        # Redundant ones keep more: they lie along paths, which the Gaussian noise does not see.
+        hints = self.neighbours.log_odds(rows) / len(rows) ** (1 / self.redundancy)
+        if not self.noise_known:
+            share = noise_share(rows, hints, priors[len(priors) // 2], equal_counts, rng)
+            priors = tuple(with_repeats(prior, share) for prior in priors)
+        answers = [posterior(rows, hints, prior, chains, equal_counts, rng)[0] for prior in priors]
+        answer = np.mean(answers, axis=0)
+        if caution := MOST_CAUTION * min(1, self.redundancy - 1):
+            second = self.separable(rows)
+            answer += caution * ((balance(second) if equal_counts else second) - answer)
         if equal_counts:
             answer = balance(answer)
         return np.asarray((1 - DOUBT) * answer + DOUBT / len(self.means))[np.argsort(order)]
 
-    def cautious(self, rows: Array, equal_counts: bool) -> Array:
-        """A few steps of EM from the nearest neighbours: under the priors, and as in the paper."""
-        from stylecontent_plugins.algorithms.labelling import soft_labels
-
-        start = np.eye(len(self.means))[self.classes[nearest_rows(rows, self.rows)]]
-        informed = [
-            soft_labels(rows @ prior.basis, start, prior, BRIEF_COOLING, equal_counts)
-            for prior in self.priors
-        ]
-        spread = np.sum((self.rows - self.means[self.classes]) ** 2) / len(self.rows)
-        separable = []
-        for rank, variance, iterations in product(RANKS, VARIANCES, ITERATIONS):
-            contents = self.contents[:, : 1 + math.ceil(rank * len(self.means))]
-            settings = contents, contents.T @ self.means, variance * spread, iterations
-            separable.append(adapt_mixture(rows, start, *settings)[0])
-        free = np.mean(separable, axis=0)
-        free = balance(free) if equal_counts else free
-        return np.asarray((np.mean(informed, axis=0) + free) / 2)
+    def separable(self, rows: Array) -> Array:
+        """A few steps of the paper's EM from the nearest neighbours' labels."""
+        known, answers = self.neighbours, []
+        start = np.eye(known.count)[known.classes[nearest_rows(rows, known.rows)]]
+        for rank in RANKS:
+            contents = self.contents[:, : 1 + math.ceil(rank * known.count)]
+            settings = contents, contents.T @ self.means, VARIANCE * known.spread, ITERATIONS
+            answers.append(adapt_mixture(rows, start, *settings)[0])
+        return np.asarray(np.mean(answers, axis=0))
 
 
 def fit_committee(
     rows: Array, styles: Array, classes: Array, shrinkages: Sequence[float]
 ) -> Committee:
     """One prior for each shrinkage. `styles` and `classes` number the `rows` (n, K) from 0."""
-    cells = tabulate(rows, styles, classes)
+    cells, neighbours = tabulate(rows, styles, classes), fit_neighbours(rows, classes)
     priors = tuple(fit_prior(cells, shrinkage) for shrinkage in shrinkages)
     means, _, interactions = decompose(cells.means, cells.counts > 0)
     vectors = leading([means - means.mean(axis=0) + interactions], 1, None).vectors
     contents = np.linalg.qr(np.column_stack([np.ones(len(means)), vectors[:, :-1]]))[0]
     noise_known = cells.repeats >= len(means)
-    return Committee(priors, noise_known, cells.redundancy, rows, classes, means, contents)
+    return Committee(priors, noise_known, cells.redundancy, neighbours, means, contents)

@@ -11,12 +11,12 @@ from stylecontent_plugins.algorithms.groups import balance, closeness, group_mea
 from stylecontent_plugins.algorithms.relabelling import anneal, observe
 from stylecontent_plugins.algorithms.style_prior import StylePrior
 
-COOLING = np.geomspace(3, 0.4, 16)
+COOLING = np.geomspace(3, 0.3, 16)
 HOTTEST, SWEEPS = 4.0, 60
 MOVES = 0.4  # In a sweep, for each pair of a sample and a class.
 WORK = 2e7  # The n C^2 K that all chains may cost together, above which there are fewer.
-EM_SHARE = 0.3
-MARGIN = 0.25  # Log evidence a value, by which a batch must show repeats that training lacked.
+EM_SHARE = 0.4
+NOISE_SHARES = (0.0, 0.1, 0.3, 0.9)
 
 
 def occupancy_prior(size: int, classes: int) -> Array:
@@ -40,19 +40,19 @@ def first_guess(x: Array, prior: StylePrior) -> Array:
     return softmax(closeness(x, means) / (COOLING[0] * prior.spreads.mean()))
 
 
-def soft_labels(
-    x: Array, responsibilities: Array, prior: StylePrior, noises: Array, equal_counts: bool
-) -> Array:
-    """EM for the most probable class means, from `responsibilities` (n, C), as the noise falls.
+def soft_labels(x: Array, hints: Array, prior: StylePrior, equal_counts: bool = False) -> Array:
+    """Responsibilities (n, C) from EM for the most probable class means, as the noise falls.
 
-    The `noises` are in units of a class's spread over styles, so EM finds a broad optimum.
+    The noise is in units of a class's spread over styles, so EM finds a broad optimum.
     """
     covariances, same = prior.covariances, np.eye(len(prior.means))
-    for noise in noises * prior.spreads.mean():
+    responsibilities = first_guess(x, prior)
+    for noise in COOLING * prior.spreads.mean():
         counts = responsibilities.sum(axis=0)[:, None]
         pulls = (responsibilities.T @ x - counts * prior.means).T[..., None]
         shifts = covariances @ np.linalg.solve(counts * covariances + noise * same, pulls)
-        responsibilities = softmax(closeness(x, prior.means + shifts[..., 0].T) / noise)
+        means = prior.means + shifts[..., 0].T
+        responsibilities = softmax(closeness(x, means) / noise + hints)
         if equal_counts:
             responsibilities = balance(responsibilities)
     return responsibilities
@@ -80,7 +80,13 @@ def log_evidence(x: Array, labels: Array, prior: StylePrior) -> float:
 
 
 def sample_labels(
-    x: Array, start: Array, prior: StylePrior, chains: int, equal_counts: bool, rng: Generator
+    x: Array,
+    hints: Array,
+    start: Array,
+    prior: StylePrior,
+    chains: int,
+    equal_counts: bool,
+    rng: Generator,
 ) -> Iterator[Array]:
     """Draws of the labels, from chains that begin at `start` and cool to the posterior."""
     size, (classes, features) = len(x), prior.means.shape
@@ -92,50 +98,48 @@ def sample_labels(
     sweeps = int(np.clip(5 * SWEEPS * affordable, 6, SWEEPS))
     temperatures = np.concatenate([np.geomspace(HOTTEST, 1, sweeps), np.ones(sweeps // 3)])
     occupancy, moves = occupancy_prior(size, classes), 10 + int(MOVES * size * classes)
+    hinted = np.hstack([x, hints])
     for _ in range(int(np.clip(affordable, 1, chains))):
         settings = occupancy, temperatures, moves, equal_counts, rng
-        yield from anneal(x, start, (means, covariances), *settings)[temperatures == 1]
+        yield from anneal(hinted, start, (means, covariances), *settings)[temperatures == 1]
 
 
 def posterior(
-    rows: Array, prior: StylePrior, chains: int, equal_counts: bool, rng: Generator
+    rows: Array, hints: Array, prior: StylePrior, chains: int, equal_counts: bool, rng: Generator
 ) -> tuple[Array, float]:
-    """Each row's class probabilities (n, C), and the evidence for the last labels drawn."""
+    """Each row's class probabilities (n, C), and the evidence for the last labels drawn.
+
+    The `hints` (n, C) are log odds that are added to each row's likelihood.
+    """
     x = rows @ prior.basis
-    soft = soft_labels(x, first_guess(x, prior), prior, COOLING, equal_counts)
+    soft = soft_labels(x, hints, prior, equal_counts)
     start = deal(soft) if equal_counts else soft.argmax(axis=1)
     visits = np.zeros_like(soft)
-    for labels in sample_labels(x, start, prior, chains, equal_counts, rng):
+    for labels in sample_labels(x, hints, start, prior, chains, equal_counts, rng):
         visits[np.arange(len(x)), labels] += 1
     blend = EM_SHARE * soft + (1 - EM_SHARE) * visits / visits[0].sum()
-    return blend, log_evidence(x, labels, prior)
+    return blend, log_evidence(x, labels, prior) + occupancy_prior(*soft.shape)[len(set(labels))]
 
 
-def with_repeats(prior: StylePrior) -> StylePrior:
-    """The same law for one sample a cell, with all that could be noise counted as noise."""
-    white = 0.9 * np.linalg.eigvalsh(prior.covariances)[:, :1, None]
+def with_repeats(prior: StylePrior, share: float) -> StylePrior:
+    """The same law for one sample a cell, with a `share` of what could be noise as noise."""
+    white = share * np.linalg.eigvalsh(prior.covariances)[:, :1, None]
     covariances = (prior.covariances - white * np.eye(len(prior.means))) / (1 + white)
     scales = np.sqrt(1 + white.ravel())
     return StylePrior(prior.basis / scales, prior.means / scales, covariances)
 
 
-def label_batch(
-    rows: Array,
-    prior: StylePrior,
-    noise_known: bool,
-    chains: int,
-    equal_counts: bool,
-    rng: Generator,
-) -> Array:
-    """Class probabilities (n, C) for the `rows` of one style.
+def noise_share(
+    rows: Array, hints: Array, prior: StylePrior, equal_counts: bool, rng: Generator
+) -> float:
+    """The share for `with_repeats` under which the batch has the most evidence.
 
-    Training data without repeats cannot tell noise from a style's own way with a class. Unless the
-    noise is known, the batch decides between next to none and the most that there can be.
+    Training data without repeats cannot tell noise from a style's own way with a class.
     """
-    if not noise_known and len(rows) > len(prior.means):
-        prior, noise_known = with_repeats(prior), True
-    answer, evidence = posterior(rows, prior, chains, equal_counts, rng)
-    if noise_known:
-        return answer
-    noisy, rival = posterior(rows, with_repeats(prior), 1, equal_counts, rng)
-    return noisy if rival > evidence + MARGIN * rows.size else answer
+    evidences = [
+        posterior(rows, hints, with_repeats(prior, share), 1, equal_counts, rng)[1]
+        for share in NOISE_SHARES
+    ]
+    # Two classes that a style happens to bring close also pass for repeats, but gain less.
+    evidences[0] += len(rows) * np.sqrt(rows.shape[1])
+    return NOISE_SHARES[np.argmax(evidences)]

@@ -2,7 +2,8 @@
 
 Each feature k has its own Gaussian belief N(m[:, k], P[:, :, k]) about the style's class means, and
 samples scatter around those with unit variance. A move changes the counts and sums of two classes
-only, so its effect on the evidence needs only their 2 x 2 block of P.
+only, so its effect on the evidence needs only their 2 x 2 block of P. A sample is its K features
+followed by C hints: log odds for the classes that do not depend on the style.
 """
 
 import numpy as np
@@ -45,7 +46,7 @@ def gain(means: Array, covariances: Array, a: int, b: int, count: int, total: Ar
     h = (-total, total) and D = diag(-count, count).
     """
     twice, product = 0.0, 1.0
-    for k in range(len(total)):
+    for k in range(means.shape[1]):
         paa, pab, pbb = covariances[a, a, k], covariances[a, b, k], covariances[b, b, k]
         ga, gb = count * means[a, k] - total[k], total[k] - count * means[b, k]
         minor = count * (paa * pbb - pab * pab)
@@ -71,17 +72,17 @@ def sweep(
     equal_counts: bool,
     rng: Generator,
 ) -> None:
-    """Try so many `moves` on the `labels` of `x` (n, K), and keep the belief in step, in place.
+    """Try so many `moves` on the `labels` of `x` (n, K + C), and keep the belief in step.
 
     `means` (C, K) and `covariances` (C, C, K) are the belief given those labels, and `occupancy[j]`
     is the log prior of a labelling that uses j classes. A move swaps the labels of two whole
     classes, swaps those of two samples, or, without `equal_counts`, relabels one sample.
     """
-    size, (classes, features) = len(x), means.shape
-    counts, sums, total = np.zeros(classes, np.int64), np.zeros_like(means), np.empty(features)
+    (size, width), (classes, features) = x.shape, means.shape
+    counts, sums, total = np.zeros(classes, np.int64), np.zeros((classes, width)), np.empty(width)
     for i in range(size):
         counts[labels[i]] += 1
-        for k in range(features):
+        for k in range(width):
             sums[labels[i], k] += x[i, k]
     used = np.count_nonzero(counts)
     for _ in range(moves):
@@ -90,27 +91,28 @@ def sweep(
         bias = 0.0
         if kind < 1 / 3:
             count = counts[a] - counts[b]
-            for k in range(features):
+            for k in range(width):
                 total[k] = sums[a, k] - sums[b, k]
         elif equal_counts or kind > 2 / 3:
             j = int(rng.random() * size)
             count, b = 0, labels[j]
-            for k in range(features):
+            for k in range(width):
                 total[k] = x[i, k] - x[j, k]
         else:
             count, emptied = 1, (counts[a] == 1) - (counts[b] == 0)
             bias = occupancy[used - emptied] - occupancy[used]
-            for k in range(features):
+            for k in range(width):
                 total[k] = x[i, k]
         if a == b:
             continue
-        odds = gain(means, covariances, a, b, count, total) / temperature + bias
+        hinted = total[features + b] - total[features + a]
+        odds = (gain(means, covariances, a, b, count, total) + hinted) / temperature + bias
         if odds < HOPELESS or odds < np.log(rng.random()):
             continue
         for c, sign in ((b, 1), (a, -1)):
             observe(means, covariances, c, sign * count, sign * total)
             counts[c] += sign * count
-            for k in range(features):
+            for k in range(width):
                 sums[c, k] += sign * total[k]
         used -= emptied
         if kind < 1 / 3:

@@ -99,15 +99,12 @@ class Classification(Task):
     equal_counts: bool = False
     """Tell the model that all classes are equally frequent in a batch: extra information."""
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
+    def check(self, data: Samples) -> None:
         if self.absent and self.equal_counts:
             raise Incompatible(
                 "Counts are not equal when classes are absent. Set only one of "
                 "task.absent and task.equal_counts."
             )
-
-    def check(self, data: Samples) -> None:
         for factor, role in ((data.style, "style"), (data.content, "content")):
             if len(levels := data.levels(factor)) < 2:
                 raise Incompatible(

@@ -6,6 +6,7 @@ from scipy.special import logsumexp, softmax
 from scipy.stats import multivariate_normal
 
 from stylecontent_plugins.algorithms import labelling
+from stylecontent_plugins.algorithms.neighbours import DOUBT, WIDTH, fit_neighbours
 from stylecontent_plugins.algorithms.relabelling import anneal, gain, observe
 from stylecontent_plugins.algorithms.style_prior import (
     StylePrior,
@@ -59,20 +60,31 @@ def test_the_chain_visits_labels_as_often_as_enumeration_says(rng, equal_counts)
     prior, x = random_prior(rng), 1.5 * rng.normal(size=(size, 2))
     occupancy = labelling.occupancy_prior(size, 3)
     every = [z for z in product(range(3), repeat=size) if not equal_counts or len(set(z)) == 3]
-    weights = softmax([evidence(x, z, prior) + occupancy[len(set(z))] for z in every])
+    hints = rng.normal(size=(size, 3))
+    biases = [occupancy[len(set(z))] + hints[range(size), z].sum() for z in every]
+    weights = softmax(np.add([evidence(x, z, prior) for z in every], biases))
     start = np.arange(size) % 3
     state = belief(x, start, prior)
-    draws = anneal(x, start, state, occupancy, np.ones(6000), 30, equal_counts, rng)
+    hinted = np.hstack([x, hints])
+    draws = anneal(hinted, start, state, occupancy, np.ones(6000), 30, equal_counts, rng)
     visits = np.eye(3)[draws].mean(axis=0)
     np.testing.assert_allclose(visits, np.tensordot(weights, np.eye(3)[every], 1), atol=0.03)
 
 
 def test_counting_variation_as_noise_keeps_the_law_of_one_sample_a_cell(rng):
     prior, x, labels = random_prior(rng), rng.normal(size=(3, 2)), np.arange(3)
-    noisy = labelling.with_repeats(prior)
+    noisy = labelling.with_repeats(prior, 0.9)
     assert labelling.log_evidence(x @ noisy.basis, labels, noisy) == pytest.approx(
         labelling.log_evidence(x, labels, prior)
     )
+
+
+def test_neighbours_share_their_vote_as_gaussian_densities_do(rng):
+    rows, classes, x = rng.normal(size=(12, 2)), np.arange(12) % 3, rng.normal(size=(5, 2))
+    known = fit_neighbours(rows, classes)
+    densities = [multivariate_normal.pdf(x, row, WIDTH * known.spread) for row in rows]
+    sums = np.reshape(densities, (4, 3, 5)).sum(axis=0)
+    np.testing.assert_allclose(np.exp(known.log_odds(x)), (sums / sums.sum(axis=0)).T + DOUBT)
 
 
 def test_an_additive_table_is_recovered_from_part_of_its_cells(rng):

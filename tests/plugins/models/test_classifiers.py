@@ -102,6 +102,15 @@ def test_the_default_model_copes_with_awkward_tables(case):
     assert accuracy(BEST, *case[1:]) >= 0.9
 
 
+@pytest.mark.parametrize("styles", [2, 3, 8])
+@pytest.mark.parametrize("counts", [[1], [5], [6, 1, 1], [3] * 8, [1] * 8])
+def test_the_batch_shows_repeats_that_training_lacked(styles, counts, rng):
+    data = speakers(styles=styles + 1, classes=8, repeats=1, features=20, offset=0.3, noise=0.6)
+    batch = data[1].take(np.repeat(range(len(counts)), counts))
+    batch = batch.with_values(batch.values + 0.3 * rng.normal(size=batch.values.shape))
+    assert accuracy(BEST, data[0], batch) >= accuracy(Nearest(), data[0], batch)
+
+
 @pytest.mark.parametrize("model", [BEST, Mixture()])
 def test_features_that_say_nothing_give_finite_probabilities(model):
     data = [part.with_values(np.ones((len(part), 1))) for part in speakers()]

@@ -91,6 +91,12 @@ def test_a_single_style_is_skipped_in_a_sweep():
         Classification().check(replace(table(), factors=table().factors | {"style": ["a"] * 48}))
 
 
+def test_equal_counts_with_absent_classes_are_skipped_in_a_sweep():
+    task = Classification(absent=0.3, equal_counts=True)
+    with pytest.raises(Incompatible):
+        task.check(table())
+
+
 def test_scores_and_confusions_agree_with_scikit_learn(rng, tmp_path):
     data = table()
     classes, truth = data.levels("content"), data.contents
