@@ -213,5 +213,5 @@ def test_the_public_videos_are_tracked(real_data):
 def test_turning_objects_are_followed_and_their_views_told(real_data):
     real_data("coil-20")
     metrics = run("experiment=turning", "dataset.objects=2", "dataset.frames=45")["metrics"]
-    assert metrics["corner_error"] < 1.5
-    assert metrics["view_error"] < 6
+    assert metrics["auc"] > 0.9
+    assert metrics["view_error"] < 10  # The step between the learned views.

@@ -37,6 +37,9 @@ class Level:
     basis: Array
     """Shaped (rank, features). A row's length is the views' deviation along it."""
 
+    def rebuild(self, codes: Array) -> Array:
+        return np.asarray(self.mean + (codes.astype(F) @ self.basis).reshape(self.mean.shape))
+
 
 @dataclass(frozen=True)
 class Match:
@@ -64,7 +67,7 @@ def fit_pyramid(views: Sequence[Array], rank: int) -> tuple[tuple[Level, ...], A
     cuts = np.cumsum([stack[0].size for stack in views])[:-1]
     means, bases = np.split(space.mean, cuts), np.hsplit(space.basis * deviations[:, None], cuts)
     levels = tuple(
-        Level(mean.reshape(stack.shape[1:]).astype(F), basis.astype(F))
+        Level(mean.reshape(stack.shape[1:]).astype(F), np.ascontiguousarray(basis, F))
         for stack, mean, basis in zip(views, means, bases, strict=True)
     )
     return levels, space.project(joined) / (deviations + 1e-6)
@@ -89,43 +92,83 @@ def align(
     Gaussian priors hold each of the `MOTIONS` near `pose` by its `stiffness`, and c near `codes` by
     `ridge`, against the mean of the weighted r^2 / sigma^2 over the pixels in `support`.
     """
-    shape = level.mean.shape
-    width, height = sides(pose)
+    width, height = sides(pose).tolist()
     units = np.array([width, height, math.sqrt(width * height)])
     # So that a rotation is one in the frame too, whatever the target's proportions.
-    motions = (MOTIONS * units / units[:2, None]).astype(F)
-    design = np.empty((6 + len(codes), level.mean.size), F)
-    design[6:] = level.basis
+    motions = (MOTIONS * (units / units[:2, None])).astype(F)
     prior = np.concatenate([stiffness, np.full(len(codes), ridge)])
-    state, change = np.zeros(len(prior)), np.eye(3)
+    gone = np.zeros(len(prior))
     for rule in scales:
-        seen = describe(window(frame, pose, shape[1:]))
-        rebuilt = level.mean + ((codes + state[6:]).astype(F) @ level.basis).reshape(shape)
-        residuals = seen - rebuilt
-        squares = (residuals * residuals).sum(axis=0)
+        seen = describe(window(frame, pose, level.mean.shape[1:]))
+        rebuilt = level.rebuild(codes + gone[6:])
+        squares = squared_residuals(seen, rebuilt)
         scale = rule(squares) if callable(rule) else rule
-        weights = robust_weights(squares, scale) * support
-        _flow(seen + rebuilt, motions, design[:6].reshape(6, *shape))
-        weighted = (design.reshape(-1, *shape) * weights).reshape(design.shape)
-        firmness = prior * scale**2 * squares.size
-        step = np.linalg.solve(
-            weighted @ design.T + np.diag(firmness), weighted @ residuals.ravel() - firmness * state
-        )
-        step *= LONGEST_STEP / max(abs(step[:6]).max(), LONGEST_STEP)
-        state += step
-        change[:2] = np.eye(2, 3) + (step[:6] @ motions.reshape(6, 6)).reshape(2, 3)
-        pose = pose @ change
-    return Match(pose, codes + state[6:], seen, rebuilt)
+        weights = robust_weights(squares, scale)
+        weights *= support
+        firmness = prior * (scale**2 * squares.size)
+        pose = pose @ _step(seen, rebuilt, weights, level.basis, motions, firmness, gone)
+    return Match(pose, codes + gone[6:], seen, rebuilt)
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def squared_residuals(seen: Array, rebuilt: Array) -> Array:
+    """Summed over the channels."""
+    squares = np.zeros(seen.shape[1:], F)
+    for channel in range(len(seen)):
+        squares += (seen[channel] - rebuilt[channel]) ** 2
+    return squares
 
 
 @njit(cache=True, nogil=True, error_model="numpy", fastmath=True)
-def _flow(both: Array, motions: Array, result: Array) -> None:
+def _step(
+    seen: Array,
+    rebuilt: Array,
+    weights: Array,
+    basis: Array,
+    motions: Array,
+    firmness: Array,
+    gone: Array,
+) -> Array:
+    """One step of weighted least squares, as a change of pose. It is added to `gone`."""
+    count, size = len(gone), seen.size
+    flow = _flow(seen + rebuilt, motions).reshape(6, size)
+    residuals, weighted, pixels = (seen - rebuilt).ravel(), np.empty(size, F), weights.ravel()
+    normal, target = np.diag(firmness), -firmness * gone
+    for i in range(count):
+        column = flow[i] if i < 6 else basis[i - 6]
+        for start in range(0, size, len(pixels)):
+            source, out = column[start:], weighted[start:]
+            for k in range(len(pixels)):
+                out[k] = source[k] * pixels[k]
+        target[i] += _dot(weighted, residuals)
+        for j in range(i + 1):
+            normal[i, j] += _dot(weighted, flow[j] if j < 6 else basis[j - 6])
+            normal[j, i] = normal[i, j]
+    step = np.linalg.solve(normal, target)
+    step *= LONGEST_STEP / max(np.abs(step[:6]).max(), LONGEST_STEP)
+    gone += step
+    change = np.eye(3)
+    for i in range(6):
+        change[:2] += step[i] * motions[i]
+    return change
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _dot(a: Array, b: Array) -> np.float32:
+    total = F(0)
+    for k in range(len(a)):
+        total += a[k] * b[k]
+    return total
+
+
+@njit(cache=True, nogil=True, error_model="numpy", fastmath=True)
+def _flow(both: Array, motions: Array) -> Array:
     """How fast the window falls under each motion: -grad I . u.
 
     `both` is the window plus its reconstruction. Their mean gradient is right to second order.
     """
     channels, rows, columns = both.shape
-    result[:] = 0
+    result = np.zeros((6, channels, rows, columns), F)
     for k in range(6):
         (a, b, c), (d, e, f) = motions[k, 0], motions[k, 1]
         for channel in range(channels):
@@ -137,8 +180,10 @@ def _flow(both: Array, motions: Array, result: Array) -> None:
                     across = (image[i + 1, j] - image[i + 1, j + 2]) * F(columns / 4)
                     down = (image[i, j + 1] - image[i + 2, j + 1]) * F(rows / 4)
                     out[i + 1, j + 1] = across * (a * u + b * v + c) + down * (d * u + e * v + f)
+    return result
 
 
 def likeness(a: Array, b: Array) -> float:
     """The cosine between two windows, or 0 if that is negative."""
-    return min(max(float(np.vdot(a, b) / (np.linalg.norm(a) * np.linalg.norm(b) + 1e-9)), 0), 1)
+    lengths = math.sqrt(float(np.vdot(a, a)) * float(np.vdot(b, b)))
+    return min(max(float(np.vdot(a, b)) / (lengths + 1e-9), 0.0), 1.0)

@@ -28,20 +28,23 @@ from stylecontent_plugins.algorithms.eigentracking import (
     align,
     fit_pyramid,
     likeness,
+    squared_residuals,
 )
 from stylecontent_plugins.algorithms.windows import edges, window, window_shape
 
 SIDES = (16, 32)
-STIFFNESS = np.array([5.0, 5, 1, 2, 40, 40])  # Of each motion, about the filter's answer.
+STIFFNESS = np.array([5.0, 5, 1, 2, 80, 80])  # Of each motion, about the filter's answer.
 RIDGE = 0.003
+MEND = 2  # In sigmas: a larger residual is an occluder's.
 FIRST_WEIGHT = 4  # The first view is the only one known to be right.
-FILTER_EVERY, VIEW_EVERY, ANCHOR_EVERY = 3, 8, 8  # Frames.
+FILTER_EVERY, VIEW_EVERY, ANCHOR_EVERY = 3, 8, 12  # Frames.
 MOMENTUM, UNSKEW, UPRIGHT = 0.5, 0.05, 0.02  # Shares, from one frame to the next.
 ZOOM, ANCHOR_ZOOMS = 1.03, (1, 0.8, 1.25, 0.65)
 # Likenesses to the eigenspace, between which the fit counts from not at all to in full.
 DOUBTED, TRUSTED = 0.3, 0.7
 HALF_TRUSTED = (DOUBTED + TRUSTED) / 2
 FAMILIAR = 0.6  # A window that is less like the eigenspace is a new view.
+EXACT = 0.9  # A fit that is so good but for an occluder is judged without it.
 RECOGNISED = 0.4  # The likeness to the first view that overrules what was learned since.
 # What the confidence must exceed the threshold by, to end a loss nearby and far away.
 REGAINED, REGAINED_AFAR = 0.1, 0.3
@@ -49,6 +52,9 @@ REGAINED, REGAINED_AFAR = 0.1, 0.3
 
 class Follower:
     """Follows the target under `pose` in `frame`. It holds `memory` views and no frame."""
+
+    levels: tuple[Level, ...]
+    codes: Array
 
     def __init__(
         self, frame: Array, pose: Array, rank: int, memory: int, rate: float, threshold: float
@@ -76,8 +82,14 @@ class Follower:
             self.search, self.velocity = self.search or self._tiles(frame), np.zeros(2)
             return Sighting(self.pose, confidence, lost=True)
 
-        # A poor fit wanders in size and angle, so it counts only as far as it explains the window.
+        mended = likeness(_mended(match.seen, match.rebuilt), match.rebuilt)
         like = match.likeness
+        if mended > EXACT:  # The target is rigid, so the priors can be let go.
+            like, fine = mended, self.levels[-1]
+            match = align(
+                frame, match.pose, match.codes, fine, edges, [_scale], STIFFNESS / 10, RIDGE
+            )
+        # A poor fit wanders in size and angle, so it counts only as far as it explains the window.
         trust = min(max((like - DOUBTED) / (TRUSTED - DOUBTED), 0), 1)
         if like < HALF_TRUSTED:
             tried = (start, _zoomed(start, ZOOM if self.age % 2 else 1 / ZOOM))
@@ -91,7 +103,7 @@ class Follower:
         if self.age % FILTER_EVERY == 0 or confidence < TRUSTED:
             self.filter.learn(frame, self.pose, self.rate)
         if self.age % VIEW_EVERY == 0 or like < FAMILIAR:
-            self._remember(frame)
+            self._remember(frame, mend=True)
         return Sighting(self.pose, confidence)
 
     def _expected(self) -> Array:
@@ -126,11 +138,15 @@ class Follower:
             self.filter.learn(frame, self.pose, 0.5)
             self._remember(frame)
 
-    def _remember(self, frame: Array) -> None:
+    def _remember(self, frame: Array, mend: bool = False) -> None:
         """Add the present view, drop the most redundant if there are too many, and fit again."""
+        new = [edges(window(frame, self.pose, shape)) for shape in self.shapes]
+        if mend:
+            new = [
+                _mended(v, lev.rebuild(self.codes)) for v, lev in zip(new, self.levels, strict=True)
+            ]
         self.views = [
-            np.concatenate([stack, edges(window(frame, self.pose, shape))[None]])
-            for stack, shape in zip(self.views, self.shapes, strict=True)
+            np.concatenate([stack, view[None]]) for stack, view in zip(self.views, new, strict=True)
         ]
         if len(self.views[0]) > self.memory:
             spare = _redundant(self.views[-1])
@@ -161,6 +177,13 @@ def _scale(squares: Array) -> float:
     """Twice the median residual: the better the fit, the less it forgives."""
     middle = squares.size // 2
     return 2 * math.sqrt(np.partition(squares.ravel(), middle)[middle]) + 0.02
+
+
+def _mended(seen: Array, rebuilt: Array) -> Array:
+    """`seen` without its occluder: the outliers, so long as most of the target's edges remain."""
+    squares, energy = squared_residuals(seen, rebuilt), (rebuilt**2).sum(axis=0)
+    hidden = squares > (MEND * _scale(squares)) ** 2
+    return np.where(hidden, rebuilt, seen) if energy[hidden].sum() < energy.sum() / 2 else seen
 
 
 def _redundant(views: Array) -> int:

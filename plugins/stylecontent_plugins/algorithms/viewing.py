@@ -28,13 +28,13 @@ class ViewSpace:
     codes: Array
     """Each view's, shaped (views, rank)."""
     supports: tuple[Array, ...]
-    """For each level, the pixels (views, rows, columns) that lie wholly on the object."""
+    """For each level, the pixels (views, rows, columns) on the object in a view and the two beside."""
 
 
 def fit_views(
     images: Sequence[Array], masks: Sequence[Array], sides: Sequence[int], rank: int
 ) -> ViewSpace:
-    """From grey `images` that the object fills, each with a mask of the object."""
+    """From grey `images` that the object fills, in the order of its turning, and their masks."""
     shapes = [window_shape(np.array(images[0].shape[::-1]), side) for side in sides]
 
     def pyramid(pictures: Sequence[Array]) -> list[Array]:
@@ -44,7 +44,9 @@ def fit_views(
         return [np.array([window(*picture, shape) for picture in whole]) for shape in shapes]
 
     levels, codes = fit_pyramid([stack[:, None] for stack in pyramid(images)], rank)
-    return ViewSpace(levels, codes, tuple(stack > 0.99 for stack in pyramid(masks)))
+    # Background that a neighbouring view would uncover must not count against turning to it.
+    inside = [stack > 0.99 for stack in pyramid(masks)]
+    return ViewSpace(levels, codes, tuple(x & np.roll(x, 1, 0) & np.roll(x, -1, 0) for x in inside))
 
 
 class ViewFollower:

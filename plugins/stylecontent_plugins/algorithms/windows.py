@@ -41,7 +41,7 @@ def window(frame: Array, pose: Array, shape: tuple[int, int]) -> Array:
             y = min(max(y0 + F(k) * dy, F(0)), F(height - 1))
             j = min(max(np.int32(x), 0), width - 2)
             i = min(max(np.int32(y), 0), height - 2)
-            places[k], across[k], down[k] = i * width + j, x - F(j), y - F(i)
+            places[k], across[k], down[k] = i * width + j, x - j, y - i
         for k in range(count):
             p, q = np.uint32(places[k]), np.uint32(places[k] + width)
             upper = pixels[p] + across[k] * (pixels[np.uint32(p + 1)] - pixels[p])
@@ -72,7 +72,7 @@ def edges(image: Array) -> Array:
 
     A change of light then alters little, and no one edge outweighs the rest.
     """
-    gradient = slopes(image)
+    gradient: Array = slopes(image)
     squares = gradient[0] ** 2 + gradient[1] ** 2
     usual = F(np.sqrt(squares).mean() + FAINT / 4)
     gains = F(1) / np.sqrt(squares + usual * usual)

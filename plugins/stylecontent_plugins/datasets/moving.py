@@ -113,6 +113,6 @@ class Moving(Stored):
             behind, before = (photographs[i] for i in rng.permutation(len(photographs))[:2])
             scenes.append(Scene(own.values, masks, shown, poses, behind, before, covered))
             courses.append(Course(box_of(poses), poses, angles[shown]))
-            images, masks, angles = (tuple(x[:: self.every]) for x in (own.values, masks, angles))
-            views.append(Views(images, masks, tuple(f"{name}/{a:g}" for a in angles), angles))
+            images, outlines, known = (tuple(x[:: self.every]) for x in (own.values, masks, angles))
+            views.append(Views(images, outlines, tuple(f"{name}/{a:g}" for a in known), known))
         return videos([f"object {name}" for name in names], names, scenes, courses, views)

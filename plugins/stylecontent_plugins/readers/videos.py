@@ -134,7 +134,7 @@ def annotated(path: Path) -> dict[str, tuple[Path, Path]]:
             *(homes - filmed),
             *(film for film in films if film.parent not in homes - filmed),
         ]
-    found = {}
+    found: dict[str, tuple[Path, Path]] = {}
     for source in sorted(sources, key=lambda source: natural_key(str(source))):
         if not (listed := box_files(source)):
             raise InputError(
