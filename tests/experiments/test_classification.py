@@ -37,8 +37,9 @@ def test_accuracy_on_public_data(real_data, folder, overrides, entry, least):
 
 def test_absent_classes_hurt_the_best_model_no_more_than_the_papers(real_data):
     real_data("deterding-vowel")
-    overrides = "experiment=vowels", "task.absent=0.33", "seed=2"
-    assert accuracy(*overrides, entry="best") >= accuracy(*overrides, entry="paper")
+    draws = [("experiment=vowels", "task.absent=0.33", f"seed={seed}") for seed in range(3)]
+    best, paper = (np.mean([accuracy(*d, entry=e) for d in draws]) for e in ("best", "paper"))
+    assert best >= paper
 
 
 def own_table(file, truth=None):

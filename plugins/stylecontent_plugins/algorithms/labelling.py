@@ -1,6 +1,7 @@
 """The posterior over the labels of a batch from one new style, under a `StylePrior`."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
@@ -15,8 +16,10 @@ COOLING = np.geomspace(3, 0.3, 16)
 HOTTEST, SWEEPS = 4.0, 60
 MOVES = 0.4  # In a sweep, for each pair of a sample and a class.
 WORK = 2e7  # The n C^2 K that all chains may cost together, above which there are fewer.
-EM_SHARE = 0.4
+EM_SHARE = 0.3
 NOISE_SHARES = (0.0, 0.1, 0.3, 0.9)
+MILDNESS = (1.0, 0.5, 0.25)  # A style that varies less than expected is no sign of repeats.
+HEAD_START = 1.25
 
 
 def occupancy_prior(size: int, classes: int) -> Array:
@@ -106,8 +109,8 @@ def sample_labels(
 
 def posterior(
     rows: Array, hints: Array, prior: StylePrior, chains: int, equal_counts: bool, rng: Generator
-) -> tuple[Array, float]:
-    """Each row's class probabilities (n, C), and the evidence for the last labels drawn.
+) -> tuple[Array, Array]:
+    """Each row's class probabilities (n, C), and the last labels drawn.
 
     The `hints` (n, C) are log odds that are added to each row's likelihood.
     """
@@ -118,7 +121,7 @@ def posterior(
     for labels in sample_labels(x, hints, start, prior, chains, equal_counts, rng):
         visits[np.arange(len(x)), labels] += 1
     blend = EM_SHARE * soft + (1 - EM_SHARE) * visits / visits[0].sum()
-    return blend, log_evidence(x, labels, prior) + occupancy_prior(*soft.shape)[len(set(labels))]
+    return blend, labels
 
 
 def with_repeats(prior: StylePrior, share: float) -> StylePrior:
@@ -136,10 +139,13 @@ def noise_share(
 
     Training data without repeats cannot tell noise from a style's own way with a class.
     """
-    evidences = [
-        posterior(rows, hints, with_repeats(prior, share), 1, equal_counts, rng)[1]
-        for share in NOISE_SHARES
-    ]
+    evidences, occupancy = [], occupancy_prior(*hints.shape)
+    for share in NOISE_SHARES:
+        noisy = with_repeats(prior, share)
+        labels = posterior(rows, hints, noisy, 1, equal_counts, rng)[1]
+        milder = [replace(noisy, covariances=scale * noisy.covariances) for scale in MILDNESS]
+        evidence = max(log_evidence(rows @ noisy.basis, labels, mild) for mild in milder)
+        evidences.append(evidence + occupancy[len(set(labels))])
     # Two classes that a style happens to bring close also pass for repeats, but gain less.
-    evidences[0] += len(rows) * np.sqrt(rows.shape[1])
+    evidences[0] += HEAD_START * len(rows) * np.sqrt(rows.shape[1])
     return NOISE_SHARES[np.argmax(evidences)]
