@@ -48,7 +48,7 @@ COMMANDS = (
     "data",
     "plugin",
 )
-PATIENCE = 60
+PATIENCE = 30
 
 
 def sizes(usual):

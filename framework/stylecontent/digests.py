@@ -36,8 +36,12 @@ def digest(*values: Any) -> str:
             for item in value:
                 feed(item)
             state.update(b"]")
-        elif isinstance(value, Mapping):
-            feed(sorted(value.items(), key=lambda item: str(item[0])))
+        elif isinstance(value, (dict, Mapping)):
+            state.update(b"{")
+            for key in sorted(value, key=str):
+                feed(key)
+                feed(value[key])
+            state.update(b"}")
         elif isinstance(value, Path):
             feed(path_digest(value))
         elif hasattr(value, "digest"):

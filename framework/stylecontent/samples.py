@@ -214,16 +214,21 @@ class Samples:
         styles, style_index = self.index(self.style)
         contents, content_index = self.index(self.content)
         shape = (len(styles), len(contents))
-        cells = np.ravel_multi_index((style_index, content_index), shape)
+        cells = style_index * len(contents) + content_index
         counts = np.bincount(cells, minlength=shape[0] * shape[1])
         vectors = self.vectors
         means = np.zeros((len(counts), vectors.shape[1]))
+        order, starts = np.argsort(cells, kind="stable"), np.cumsum(counts) - counts
         if counts.max() == 1:
             means[cells] = vectors
+        elif counts.max() < len(counts):  # Loop over repeats or over cells, whichever are fewer.
+            for repeat in range(counts.max()):
+                deep = np.flatnonzero(counts > repeat)
+                means[deep] += vectors[order[starts[deep] + repeat]]
+            means /= np.maximum(counts, 1)[:, None]
         else:
-            groups = np.split(np.argsort(cells, kind="stable"), np.cumsum(counts)[:-1])
             for cell in np.flatnonzero(counts):
-                means[cell] = vectors[groups[cell]].mean(axis=0)
+                means[cell] = vectors[order[starts[cell] :][: counts[cell]]].mean(axis=0)
         return Table(styles, contents, means.reshape(*shape, -1), counts.reshape(shape))
 
     def describe_row(self, row: int) -> str:

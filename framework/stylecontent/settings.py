@@ -59,7 +59,11 @@ Rank = Count | Annotated[float, Bounds(above=0, most=1)] | None
 
 def convert(value: Any, hint: Any) -> Any:
     """`value` as the type `hint`, or a `TypeError`."""
+    if type(value) is hint and hint is not float:
+        return value
     origin, arguments = get_origin(hint), get_args(hint)
+    if value is None and NoneType in arguments and origin in (Union, UnionType):
+        return None
     if isinstance(value, np.generic | np.ndarray):
         value = value.tolist()
     if origin is Annotated:

@@ -24,6 +24,12 @@ class Appearance:
     space: Components
     own_points: Array
 
+    def distances(self, codes: Array) -> Array:
+        """From each of `codes` to the manifold, sought in the span of its few views."""
+        span = np.linalg.qr(self.views.T).Q
+        found = nearest(self.points @ span, codes @ span)[0]
+        return np.asarray(np.linalg.norm(codes - self.points[found], axis=1))
+
 
 @dataclass(frozen=True)
 class FittedManifold:
@@ -35,7 +41,7 @@ class FittedManifold:
     def estimate_pose(self, samples: Samples) -> Posed:
         x = samples.vectors
         codes, outside = locate(self.space, x)
-        distances = np.array([nearest(each.points, codes)[1] for each in self.objects])
+        distances = np.array([each.distances(codes) for each in self.objects])
         found, poses = distances.argmin(axis=0), np.empty((len(x), len(self.periods)))
         for index in np.unique(found):
             known, own = self.objects[index], found == index

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import compress
 from typing import Any, Literal, Self
 
@@ -26,6 +27,7 @@ MARKS = {"point": ".", "comma": ","}
 OTHER_MARK = {".": ",", ",": "."}
 
 
+@lru_cache(maxsize=2**16)
 def folded(name: str) -> str:
     """A column's name without its case, spaces and underscores."""
     return re.sub(r"[\s_]+", "", unicodedata.normalize("NFKC", name)).casefold()

@@ -19,6 +19,7 @@ from stylecontent import (
     did_you_mean,
 )
 from stylecontent_plugins.figures.sheets import save_sheet
+from stylecontent_plugins.models.tables import places
 from stylecontent_plugins.tasks.applying import by_style, new_rows, require_contents, trained_levels
 from stylecontent_plugins.tasks.likeness import LIKENESS
 
@@ -55,6 +56,11 @@ def expand(labels: Sequence[str], known: Array, setting: str) -> Array:
     return np.array(list(dict.fromkeys(found)), dtype=str)
 
 
+def without(labels: Array, others: Array) -> Array:
+    excluded = set(others.tolist())
+    return np.array([label for label in labels.tolist() if label not in excluded], dtype=str)
+
+
 class Extrapolation(Task):
     """Synthesise the withheld contents of a new style from its others, leaving each style out.
 
@@ -87,14 +93,14 @@ class Extrapolation(Task):
 
     def split(self, data: Samples) -> tuple[Array, Array]:
         """The withheld and the observed labels."""
-        known = np.array(list(dict.fromkeys(data.contents)))
+        known = np.array(list(dict.fromkeys(data.contents.tolist())))
         observed = expand(self.observe, known, "task.observe")
         withheld = expand(self.withhold, known, "task.withhold")
         if not self.withhold:
-            withheld = known[~np.isin(known, observed)][: math.ceil(len(known) / 7)]
+            withheld = without(known, observed)[: math.ceil(len(known) / 7)]
         if not self.observe:
-            observed = known[~np.isin(known, withheld)]
-        if not len(observed) or not len(withheld) or np.isin(observed, withheld).any():
+            observed = without(known, withheld)
+        if not len(observed) or not len(withheld) or set(observed) & set(withheld):
             raise Incompatible(
                 "Extrapolation needs some contents withheld and others observed, and none that "
                 "is both. Change task.withhold or task.observe."
@@ -122,18 +128,27 @@ class Extrapolation(Task):
     def episodes(self, data: Samples, rng: Generator) -> Iterator[Episode]:
         withheld, observed = self.split(data)
         groups = self.groups(data)
-        tested = data.levels(data.style)[:: self.every]
-        for group in dict.fromkeys(groups[np.argmax(data.styles == style)] for style in tested):
-            train = data.take(groups != group)
-            for style in tested[np.isin(tested, data.styles[groups == group])]:
-                own = data.styles == style
-                usable = own & np.isin(data.contents, train.contents)
-                shown = np.flatnonzero(usable & np.isin(data.contents, observed))
-                wanted = withheld[np.isin(withheld, data.contents[usable])]
-                if len(shown) and len(wanted):
-                    truth = [data.values[own & (data.contents == c)].mean(axis=0) for c in wanted]
+        (styles, style_of), (contents, content_of) = map(data.index, (data.style, data.content))
+        asked, shows = places(withheld, contents), np.zeros(len(contents), bool)
+        shows[places(observed, contents)] = True
+        members: dict[str, list[Array]] = {}
+        for style in range(0, len(styles), self.every):
+            rows = np.flatnonzero(style_of == style)
+            members.setdefault(str(groups[rows[0]]), []).append(rows)
+        for group, tested in members.items():
+            outside = groups != group
+            train, trained = (
+                data.take(outside),
+                np.bincount(content_of[outside], minlength=len(shows)) > 0,
+            )
+            for rows in tested:
+                shown = rows[(shows & trained)[content_of[rows]]]
+                cells = {c: rows[content_of[rows] == c] for c in asked if trained[c]}
+                wanted = [content for content, cell in cells.items() if len(cell)]
+                if len(shown) and wanted:
+                    truth = np.array([data.values[cells[c]].mean(axis=0) for c in wanted])
                     examples = data.query(rng.permutation(shown), *data.factors, *data.annotations)
-                    yield Episode(str(group), train, Request(examples, wanted), np.array(truth))
+                    yield Episode(group, train, Request(examples, contents[wanted]), truth)
 
     def ask(self, fitted: Extrapolator, codec: Decoder, query: Request) -> Array:
         observed = codec.encode(query.observed)
@@ -145,7 +160,7 @@ class Extrapolation(Task):
         known, parts = trained_levels(samples, samples.content), []
         for style, rows in by_style(samples):
             observed = samples.take(rows)
-            if len(wanted := known[~np.isin(known, observed.contents)]):
+            if len(wanted := without(known, observed.contents)):
                 parts.append((style, wanted, self.ask(fitted, codec, Request(observed, wanted))))
         return new_rows(samples, parts)
 
