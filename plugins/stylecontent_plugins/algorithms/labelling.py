@@ -19,7 +19,6 @@ WORK = 2e7  # The n C^2 K that all chains may cost together, above which there a
 EM_SHARE = 0.3
 NOISE_SHARES = (0.0, 0.1, 0.3, 0.9)
 MILDNESS = (1.0, 0.5, 0.25)  # A style that varies less than expected is no sign of repeats.
-HEAD_START = 1.25
 
 
 def occupancy_prior(size: int, classes: int) -> Array:
@@ -147,5 +146,5 @@ def noise_share(
         evidence = max(log_evidence(rows @ noisy.basis, labels, mild) for mild in milder)
         evidences.append(evidence + occupancy[len(set(labels))])
     # Two classes that a style happens to bring close also pass for repeats, but gain less.
-    evidences[0] += HEAD_START * len(rows) * np.sqrt(rows.shape[1])
+    evidences[0] += len(rows) * np.sqrt(rows.shape[1])
     return NOISE_SHARES[np.argmax(evidences)]
