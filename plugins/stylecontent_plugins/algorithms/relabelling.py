@@ -13,6 +13,9 @@ from numpy.random import Generator
 from stylecontent_plugins.algorithms import Array
 
 RUN = 8  # Determinants that are multiplied before one logarithm is taken, short of overflow.
+# A move that is taken updates every covariance. Where many classes are alike, most are taken, and
+# a sweep ends early once they have cost this much.
+MOST_WORK = 2e7
 HOPELESS = -30.0  # Log odds that are not worth a random number.
 
 compiled = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
@@ -84,7 +87,7 @@ def sweep(
         counts[labels[i]] += 1
         for k in range(width):
             sums[labels[i], k] += x[i, k]
-    used = np.count_nonzero(counts)
+    used, spare = np.count_nonzero(counts), max(8, int(MOST_WORK / covariances.size))
     for _ in range(moves):
         i = j = int(rng.random() * size)
         a, b, kind, emptied = labels[i], int(rng.random() * classes), rng.random(), 0
@@ -120,6 +123,8 @@ def sweep(
                 labels[n] += ((labels[n] == a) - (labels[n] == b)) * (b - a)
         else:
             labels[j], labels[i] = a, b
+        if not (spare := spare - 1):
+            return
 
 
 @compiled
