@@ -106,7 +106,7 @@ def test_fewer_boxes_than_frames_need_a_start(tmp_path):
         "\ufeff1\t2\t3\t4\r\n\r\n",
         "x,y,width,height\n1.0, 2, 3, 4",
         " 1 2  3 4 ",
-        "1;2;3;4",
+        "1;2;3;4;\n;;;",
     ],
 )
 def test_boxes_may_be_spelled_in_several_ways(tmp_path, text):

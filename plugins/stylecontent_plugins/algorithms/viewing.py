@@ -28,7 +28,7 @@ class ViewSpace:
     codes: Array
     """Each view's, shaped (views, rank)."""
     supports: tuple[Array, ...]
-    """For each level, the pixels (views, rows, columns) on the object in a view and the two beside."""
+    """For each level, the pixels (views, rows, columns) on the object in a view and beside it."""
 
 
 def fit_views(

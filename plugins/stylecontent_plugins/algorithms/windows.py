@@ -39,9 +39,9 @@ def window(frame: Array, pose: Array, shape: tuple[int, int]) -> Array:
         for k in range(count):  # Apart from the reading, so that it is vectorised.
             x = min(max(x0 + F(k) * dx, F(0)), F(width - 1))
             y = min(max(y0 + F(k) * dy, F(0)), F(height - 1))
-            j = min(max(np.int32(x), 0), width - 2)
-            i = min(max(np.int32(y), 0), height - 2)
-            places[k], across[k], down[k] = i * width + j, x - j, y - i
+            j = np.int32(min(max(int(np.int32(x)), 0), width - 2))
+            i = np.int32(min(max(int(np.int32(y)), 0), height - 2))
+            places[k], across[k], down[k] = i * width + j, x - F(j), y - F(i)
         for k in range(count):
             p, q = np.uint32(places[k]), np.uint32(places[k] + width)
             upper = pixels[p] + across[k] * (pixels[np.uint32(p + 1)] - pixels[p])

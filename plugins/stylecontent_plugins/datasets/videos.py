@@ -54,7 +54,7 @@ class Videos(Dataset):
             check_start(video, boxes[0], source, file)
             if count < len(boxes):
                 notes.append(
-                    f"{name} has {count} frames for {len(boxes)} boxes. The first are used."
+                    f"{name} has {count} frames for {len(boxes)} boxes. The rest are left out."
                 )
             handles.append(video)
             courses.append(Course(boxes[:count]))

@@ -70,8 +70,9 @@ def save_animation(
         ):
             if np.isfinite(pose).all():
                 pen.polygon((zoom * corners(pose)).ravel().tolist(), outline=ink)
-        state = "lost" if lost else f"{track.confidence[index]:.2f} {track.views[index]}"
+        state = "lost" if lost else f"{track.confidence[index]:.2f}"
+        words = name[-16:], str(index), state, track.views[index]
         pen.rectangle((0, 0, picture.width, 11), fill=0)
-        pen.text((2, 0), f"{name[-16:]}  {index}  {state}", fill=TEXT)
+        pen.text((2, 0), " | ".join(filter(None, words)), fill=TEXT)
         pictures.append(picture)
     pictures[0].save(file, save_all=True, append_images=pictures[1:], duration=150, loop=0)

@@ -152,10 +152,10 @@ def read_boxes(file: Path) -> Array:
     OTB's files (groundtruth_rect) count pixels from 1, and all others from 0.
     """
     with reading(file, "boxes"):
-        lines = read_text(file, "utf-8").rstrip().splitlines()
+        lines = read_text(file, "utf-8").rstrip(",; \t\r\n").splitlines()
     rows = []
     for number, line in enumerate(lines, 1):
-        cells = re.split(r"\s*[,;]\s*|\s+", line.replace('"', "").strip())
+        cells = re.split(r"\s*[,;]\s*|\s+", line.replace('"', "").strip().rstrip(",;"))
         if number == 1 and [cell[:1].lower() for cell in cells] == list("xywh"):
             continue
         try:
