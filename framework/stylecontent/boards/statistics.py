@@ -24,7 +24,7 @@ def _critical(units: int) -> float:
 
 def interval(values: Sequence[float]) -> tuple[float, float] | None:
     """The 95% interval of the mean."""
-    if len(values) < 2:
+    if len(values) < 3:  # Of two values it would span 25 standard errors, and say nothing.
         return None
     mean, error = mean_and_error(values)
     return mean - _critical(len(values)) * error, mean + _critical(len(values)) * error

@@ -1,5 +1,6 @@
 """The one process that writes to MLflow. It follows a sweep, and sends records as they appear."""
 
+import gc
 import os
 import sys
 import threading
@@ -86,6 +87,8 @@ def follow(outputs: Outputs) -> None:
 
     threading.Thread(target=listen, daemon=True).start()
     writer = Writer(outputs)
+    # Imports make no garbage, and looking for it takes a quarter of MLflow's start-up.
+    gc.set_threshold(200_000)
     try:
         while not done.is_set():
             writer.sync()
