@@ -27,11 +27,6 @@ def is_outlier(squares: Array, scale: float | Array) -> Array:
     return np.asarray(squares > scale**2 / 3)
 
 
-def robust_deviation(residuals: Array) -> float:
-    """The standard deviation of Gaussian residuals, from their median size."""
-    return float(np.median(np.abs(residuals))) / 0.6745
-
-
 def descend(
     basis: Array,
     codes: Array,
