@@ -93,6 +93,7 @@ class Cluster:
             time.sleep(min(15, 0.5 + (time.time() - started) / 20))
             # Ask first: a task that was gone before we looked has written all it ever will.
             states = self._states()
+            self.worker.outputs.ids()  # Listing the folder makes NFS notice what other nodes wrote.
             if "RUNNING" in states.values():
                 running_since = min(running_since, time.time())
             for task, jobs in list(self.tasks.items()):
@@ -123,8 +124,10 @@ class Cluster:
 
     def _states(self) -> dict[str, str]:
         """Our tasks that SLURM still holds. `squeue` works without the accounting `sacct` needs."""
-        command = ["squeue", "--me", "--array", "--noheader", "--format=%i %T"]
-        listing = subprocess.run(command, capture_output=True, text=True, check=False)
+        command = ["squeue", f"--user={os.getuid()}", "--all", "--array", "-h", "--format=%i %T"]
+        # A user's SQUEUE_PARTITION or SQUEUE_STATES would hide live tasks.
+        unfiltered = {k: v for k, v in os.environ.items() if not k.startswith("SQUEUE_")}
+        listing = subprocess.run(command, capture_output=True, text=True, env=unfiltered)
         if listing.returncode:  # A controller that does not answer has not ended our tasks.
             return dict.fromkeys(self.tasks, "UNKNOWN")
         rows = (line.split() for line in listing.stdout.splitlines())
