@@ -42,7 +42,8 @@ class Face:
             raise self._lacks("".join(missing))
         fine, images = size * SUPERSAMPLING, []
         with _reading(self.file):
-            font = ImageFont.truetype(
+            # Where the file is damaged, `truetype` would take an installed font of the same name.
+            font = ImageFont.FreeTypeFont(
                 self.file, 1000, self.index, layout_engine=ImageFont.Layout.BASIC
             )
             # A script without an H is given the usual capital's share of the em.
