@@ -9,6 +9,7 @@ from pathlib import Path
 
 from helpers import COMMAND, cli, records
 from stylecontent.grid import quoted
+from stylecontent.records import Outputs
 from stylecontent.tracking import store
 from stylecontent.tracking.client import Client, safe_key
 
@@ -90,6 +91,23 @@ def test_a_store_is_read_past_its_first_thousand_runs(sweep):
             connection.execute("DROP TABLE copy")
     found = list(Client(store.uri(Path("outputs/mlflow.db").absolute())).records())
     assert [record["id"] for record in found] == [records("outputs")[0]["id"]] * 1005
+
+
+def test_a_record_too_large_for_tags_is_read_from_its_artifact(sweep, tmp_path, monkeypatch):
+    sweep("model.value=1")
+    (record,), outputs, spare = records("outputs"), Outputs(Path("outputs")), tmp_path / "spare"
+    (outputs.root / ".tracking").mkdir(exist_ok=True)
+    client = Client(store.prepare(outputs), outputs.root / store.ARTIFACTS)
+    monkeypatch.setattr("stylecontent.tracking.client.MOST_TAGS", 0)
+    client.send(record, outputs.runs / record["id"], maybe_sent=False)
+    # As a server's files are, these are copied to wherever MLflow is told, or else chooses.
+    monkeypatch.delattr(
+        "mlflow.store.artifact.local_artifact_repo.LocalArtifactRepository.download_artifacts"
+    )
+    spare.mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(spare))
+    assert list(client.records()) == [record]
+    assert not list(spare.iterdir())
 
 
 def test_a_store_of_another_version_is_copied_before_it_is_touched(sweep):

@@ -8,6 +8,7 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from stylecontent.digests import digest
@@ -101,7 +102,8 @@ class Client:
                 text = "".join(tags[key] for key in sorted(tags) if key.startswith(SUMMARY))
                 if not text:
                     artifacts = get_artifact_repository(run.info.artifact_uri, self.uri)
-                    text = Path(artifacts.download_artifacts(RESULT)).read_text()
+                    with TemporaryDirectory() as folder:  # MLflow never removes one of its own.
+                        text = Path(artifacts.download_artifacts(RESULT, folder)).read_text()
                 record = json.loads(text)
                 check_whole(record)
                 yield record
