@@ -11,6 +11,7 @@ import numpy as np
 from stylecontent import Array, InputError, progress
 from stylecontent_plugins.readers.files import reading, require_memory
 
+# Pillow cannot read HEIC. It is listed so that such files are refused, and not passed over.
 SUFFIXES = (
     *(".png", ".jpg", ".jpeg", ".pgm", ".ppm", ".pbm", ".pnm"),
     *(".bmp", ".gif", ".tif", ".tiff", ".webp", ".avif", ".heic"),
