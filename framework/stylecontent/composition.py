@@ -20,7 +20,7 @@ from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from stylecontent import configs, settings
-from stylecontent.errors import InputError, did_you_mean
+from stylecontent.errors import InputError, did_you_mean, in_one_line
 from stylecontent.grid import Assignment
 from stylecontent.options import Options
 from stylecontent.references import check_references
@@ -89,7 +89,7 @@ class Composer:
         except InputError:
             raise
         except Exception as error:  # Hydra, OmegaConf and YAML each raise kinds of their own.
-            cause = " ".join(str(error).split())[:400]
+            cause = in_one_line(error)
             raise InputError(f"Hydra cannot compose {' '.join(overrides)}: {cause}") from None
         ours: Any = OmegaConf.masked_copy(
             composed, [str(key) for key in composed if key != "hydra"]

@@ -12,6 +12,11 @@ class Incompatible(InputError):
     """Each part is valid, but they cannot work together. A sweep skips the job."""
 
 
+def in_one_line(error: Exception) -> str:
+    """What a library's error says, to be quoted in one of ours."""
+    return " ".join(str(error).split())[:400] or type(error).__name__
+
+
 def did_you_mean(name: str, known: Iterable[str], most: int = 20) -> str:
     """A sentence that offers the nearest of the `known` names, or else lists them."""
     names = [str(option) for option in known]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from stylecontent import records
-from stylecontent.errors import InputError
+from stylecontent.errors import InputError, in_one_line
 from stylecontent.labels import Labels, recall
 from stylecontent.records import Outputs, Record
 from stylecontent.tracking.environment import without_password
@@ -68,6 +68,6 @@ def _from_server(uri: str, found: Collected) -> None:
             else:
                 found.records.append(item)
     except Exception as error:
-        cause = " ".join(str(error).split())[:300]
+        cause = in_one_line(error)
         message = f"MLflow at {uri} cannot be read: {cause}\nCheck the address, and that it is up."
         raise InputError(without_password(message)) from None

@@ -10,7 +10,7 @@ from typing import Any
 from filelock import FileLock
 
 from stylecontent import records
-from stylecontent.errors import InputError
+from stylecontent.errors import InputError, in_one_line
 from stylecontent.progress import say
 from stylecontent.records import Outputs
 from stylecontent.tracking import store
@@ -40,9 +40,8 @@ class Writer:
                 return self._send_pending()
         except Exception as error:
             where = self.ledger.uri or self.ledger.database
-            cause = " ".join(str(error).split())[:300] or type(error).__name__
             raise InputError(
-                without_password(f"MLflow at {where} cannot be written: {cause}\n")
+                without_password(f"MLflow at {where} cannot be written: {in_one_line(error)}\n")
                 + f"No result is lost. Later: stylecontent sync --outputs '{self.outputs.root}'"
             ) from None
 
