@@ -23,7 +23,8 @@ class Pixel(Representation):
     keeps_geometry = True
 
     def check(self, data: Samples) -> None:
-        ragged = data.values.dtype == object and isinstance(data.values[0], np.ndarray)
+        first = next(iter(data.values), None)
+        ragged = data.values.dtype == object and isinstance(first, np.ndarray)
         if ragged and not data.meta.get("any_size"):  # A task whose models cope says so.
             raise Incompatible(
                 f"These {data.kind} samples differ in size, so they cannot be used as they are. "
