@@ -4,8 +4,7 @@ A uniformly charged plate faces the oppositely charged glyph, and the field line
 centre of the plate onto the ink. The paper's two bare plates leak lines at their edges, so here
 they stand in an insulating box, where a cosine transform gives the field exactly.
 
-A code is every particle's displacement in pixels, all rows and then all columns, followed by
-log(1 + ink): the warp alone forgets how much ink there was.
+`plates.py` gives the layout of a code.
 """
 
 from functools import cache
@@ -13,7 +12,7 @@ from functools import cache
 import numpy as np
 
 from stylecontent_plugins.algorithms import Array, particles
-from stylecontent_plugins.algorithms.threads import thread_map
+from stylecontent_plugins.algorithms.plates import plate_codes
 
 SLABS = 6
 BATCH = 2**14  # Pixels that one thread takes at a time.
@@ -24,19 +23,15 @@ def encode(images: Array) -> Array:
     images = np.asarray(images, dtype=float)
     if images.ndim != 3 or not np.isfinite(images).all() or (images < 0).any():
         raise ValueError("images must be a stack (n, height, width) of finite values, at least 0.")
-    count, height, width = images.shape
-    codes = np.zeros((count, 2 * height * width + 1))
-    ink = images.sum(axis=(1, 2))
-    codes[:, -1] = np.log1p(ink)
+    return plate_codes(images, displacements, BATCH)
 
-    def trace(batch: Array) -> None:
-        charges = images[batch] * (height * width / ink[batch, None, None])
-        for row, charge, potential in zip(batch, charges, potentials(charges), strict=True):
-            particles.trace(charge, potential, codes[row, :-1].reshape(2, -1))
 
-    inked, step = np.flatnonzero(ink > 0), max(1, BATCH // (height * width))
-    thread_map(trace, [inked[start : start + step] for start in range(0, len(inked), step)])
-    return codes
+def displacements(charges: Array) -> Array:
+    """How far the field carries each pixel of the plate (n, 2, h w). `charges` have mean 1."""
+    moves = np.zeros((len(charges), 2, charges[0].size))
+    for charge, potential, move in zip(charges, potentials(charges), moves, strict=True):
+        particles.trace(charge, potential, move)
+    return moves
 
 
 def decode(codes: Array, shape: tuple[int, ...]) -> Array:

@@ -7,7 +7,7 @@ here they have the least mean squared length.
 import numpy as np
 
 from stylecontent_plugins.algorithms import Array
-from stylecontent_plugins.algorithms.threads import thread_map
+from stylecontent_plugins.algorithms.plates import plate_codes
 
 BATCH = 2**15  # Pixels that one thread takes at a time.
 STAGES, STEPS = 5, 25
@@ -18,18 +18,7 @@ LIMIT = 300
 
 def encode(images: Array) -> Array:
     """Codes (n, 2 h w + 1) of `images` (n, h, w), in which ink is positive and paper is zero."""
-    images = np.asarray(images, dtype=float)
-    count, height, width = images.shape
-    codes, ink = np.zeros((count, 2 * height * width + 1)), images.sum(axis=(1, 2))
-    codes[:, -1] = np.log1p(ink)
-
-    def solve(batch: Array) -> None:
-        masses = images[batch] * (height * width / ink[batch, None, None])
-        codes[batch, :-1] = displacements(masses).reshape(len(batch), -1)
-
-    inked, step = np.flatnonzero(ink > 0), max(1, BATCH // (height * width))
-    thread_map(solve, [inked[start : start + step] for start in range(0, len(inked), step)])
-    return codes
+    return plate_codes(np.asarray(images, dtype=float), displacements, BATCH)
 
 
 def displacements(masses: Array) -> Array:
