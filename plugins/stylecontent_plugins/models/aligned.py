@@ -6,6 +6,7 @@ from numpy.random import Generator
 
 from stylecontent import Array, Count, Incompatible, InputError, Model, Samples
 from stylecontent_plugins.models.tables import observed_cells, places
+from stylecontent_plugins.representations.grey import is_coverage
 
 FEWEST_PEERS = 4  # With fewer observed glyphs of its own kind, a glyph is guided by all.
 SMALLEST = 8  # The side of a frame, in pixels.
@@ -61,8 +62,7 @@ class Aligned(Model):
     """How many training fonts to draw upon. Those that align best are taken."""
 
     def check(self, data: Samples) -> None:
-        grey = data.kind == "image" and len(data.shape) == 2 and min(data.shape) >= SMALLEST
-        if not grey or data.values.min() < 0 or data.values.max() > 1:
+        if not is_coverage(data) or min(data.shape) < SMALLEST:
             raise Incompatible(
                 f'Model "aligned" needs grey images in 0..1, at least {SMALLEST} pixels a side, '
                 f"and these are {data.kind} data of shape {data.shape}. Use model=regularized."

@@ -6,6 +6,7 @@ from numpy.random import Generator
 
 from stylecontent import Array, Model, Samples
 from stylecontent_plugins.models.translating import observations, quotient
+from stylecontent_plugins.representations.grey import is_grey
 from stylecontent_plugins.tasks.translation_scores import Translated
 
 
@@ -47,8 +48,7 @@ class Gains(Model):
 
     def fit(self, train: Samples, rng: Generator) -> FittedGains:
         table = train.table()
-        grey = train.kind == "image" and len(train.shape) == 2
-        channels, filled = 1 if grey else train.shape[-1], table.counts > 0
+        channels, filled = 1 if is_grey(train) else train.shape[-1], table.counts > 0
         scenes = (cells[own] for cells, own in zip(table.means, filled, strict=True))
         whites = np.array([white_of(scene, channels, self.statistic) for scene in scenes])
         balanced = np.sum(quotient(table.means, whites[:, None]), axis=0, where=filled[..., None])

@@ -5,6 +5,7 @@ import numpy as np
 
 from stylecontent import Array, Incompatible, Representation, Samples
 from stylecontent_plugins.figures.sheets import save_sheet
+from stylecontent_plugins.representations.grey import is_grey
 
 
 def ring_and_disc(shape: tuple[int, ...]) -> Array:
@@ -48,7 +49,7 @@ class Coulomb(Representation):
     rowwise = True
 
     def check(self, data: Samples) -> None:
-        if data.kind != "image" or len(data.shape) != 2 or data.values.min() < 0:
+        if not is_grey(data) or data.values.min() < 0:
             raise Incompatible(
                 'Representation "coulomb" needs grey images with no negative value, and these '
                 f"are {data.kind} data of shape {data.shape}. Use representation=pixel."

@@ -1,15 +1,7 @@
 from dataclasses import dataclass
 
-from stylecontent import Array, Incompatible, Positive, Representation, Samples
-
-
-def check_shapes(name: str, data: Samples) -> None:
-    grey = data.kind == "image" and len(data.shape) == 2
-    if not grey or data.values.min() < 0 or data.values.max() > 1:
-        raise Incompatible(
-            f'Representation "{name}" needs grey images in 0..1, and these are {data.kind} data '
-            f"of shape {data.shape}. Use representation=pixel."
-        )
+from stylecontent import Array, Positive, Representation, Samples
+from stylecontent_plugins.representations.grey import check_shapes
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from stylecontent import Array, Incompatible, Positive, Representation, Samples
 from stylecontent_plugins.algorithms.cutouts import sample
 from stylecontent_plugins.algorithms.meshes import Mesh, cover, render, triangulate
 from stylecontent_plugins.algorithms.shapes import as_shapes, as_vectors
+from stylecontent_plugins.representations.grey import is_grey
 from stylecontent_plugins.tasks.alignment import landmarks_of
 
 
@@ -55,7 +56,7 @@ class Morph(Representation):
 
     def check(self, data: Samples) -> None:
         landmarks_of(data)
-        if data.kind != "image" or len(data.shape) != 2:
+        if not is_grey(data):
             raise Incompatible(
                 'Representation "morph" needs grey images of one size. Set dataset.crop=96.'
             )

@@ -2,7 +2,7 @@ from dataclasses import dataclass
 
 from stylecontent import Representation, Samples
 from stylecontent_plugins.representations.coulomb import Warps
-from stylecontent_plugins.representations.distance import check_shapes
+from stylecontent_plugins.representations.grey import check_shapes
 
 
 @dataclass(frozen=True)
