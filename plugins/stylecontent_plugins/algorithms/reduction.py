@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from stylecontent_plugins.algorithms import Array
-from stylecontent_plugins.algorithms.groups import group_means
+from stylecontent_plugins.algorithms.groups import group_means, within_groups
 from stylecontent_plugins.algorithms.pca import fit_pca
 
 POWERS = (1.0, 0.5, 0.25)
@@ -40,7 +40,7 @@ def bend(x: Array, powers: Array, floors: Array) -> Array:
 
 def spread_within(x: Array, classes: Array) -> Array:
     """Each feature's standard deviation about its class means."""
-    within = np.std(x - group_means(x, classes)[classes], axis=0)
+    within = np.std(within_groups(x, classes), axis=0)
     # From few samples, some of many features look steady by chance.
     least = np.clip(FEW / max(len(x) - classes.max() - 1, 1), LEAST_SPREAD, 1)
     return np.asarray(np.maximum(within, least * x.std(axis=0)))
@@ -70,6 +70,6 @@ def fit_reduction(x: Array, styles: Array, classes: Array, rank: int) -> Reducti
     centre = x.mean(axis=0)
     gains = np.divide(1, spread_within(x, classes), out=np.zeros_like(centre), where=varies)
     limits = REACH * np.ptp(x, axis=0)
-    x -= group_means(x - group_means(x, classes)[classes], styles)[styles]
+    x -= group_means(within_groups(x, classes), styles)[styles]
     x *= gains
     return Reduction(powers, floors, centre, limits, (fit_pca(x, rank).basis * gains).T)

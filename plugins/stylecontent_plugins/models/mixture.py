@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from stylecontent import Array, Count, Model, Positive, Samples
 from stylecontent_plugins.algorithms.bilinear import fit_asymmetric
-from stylecontent_plugins.algorithms.groups import group_means, nearest_rows
+from stylecontent_plugins.algorithms.groups import group_spread, nearest_rows
 from stylecontent_plugins.algorithms.mixture import adapt_mixture, expect
 from stylecontent_plugins.figures.bilinear import draw_bases
 from stylecontent_plugins.models.holes import check_table, filled
@@ -65,9 +65,8 @@ class Mixture(Model):
         rank = self.rank or math.ceil(0.4 * len(table.contents))
         cells = filled(table.means, table.counts, None, rng)
         fit = fit_asymmetric(cells.y, rank, weights=cells.weights)
-        within = np.sum((rows - group_means(rows, classes)[classes]) ** 2) / len(rows)
         # One sample a class has no spread, so a little of the whole spread stands in.
-        spread = max(within, 1e-6 * rows.var(axis=0).sum()) or 1.0
+        spread = max(group_spread(rows, classes), 1e-6 * rows.var(axis=0).sum()) or 1.0
         return FittedMixture(
             table.contents,
             fit.contents,

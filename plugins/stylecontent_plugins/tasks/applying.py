@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from stylecontent import Array, InputError, Samples
+from stylecontent_plugins.algorithms.groups import group_rows
 
 SYNTHESISED = "synthesised"
 """Set in the `meta` of a result whose rows are new."""
@@ -14,8 +15,7 @@ SYNTHESISED = "synthesised"
 def by_style(samples: Samples) -> Iterator[tuple[str, Array]]:
     """Each style's label, and the indices of its rows."""
     styles, places = samples.index(samples.style)
-    groups = np.split(np.argsort(places, kind="stable"), np.cumsum(np.bincount(places))[:-1])
-    return zip(styles.tolist(), groups, strict=True)
+    return zip(styles.tolist(), group_rows(places), strict=True)
 
 
 def trained_levels(samples: Samples, factor: str) -> Array:
