@@ -23,11 +23,10 @@ def trained_levels(samples: Samples, factor: str) -> Array:
     return np.asarray(samples.meta["levels"][factor])
 
 
-def require_contents(samples: Samples) -> None:
-    if samples.content not in samples.factors:
-        raise InputError(
-            f'Each sample needs its "{samples.content}". Add those labels to the input.'
-        )
+def require_labels(samples: Samples, *factors: str) -> None:
+    for factor in factors:
+        if factor not in samples.factors:
+            raise InputError(f'Each sample needs its "{factor}". Add those labels to the input.')
 
 
 def new_rows(given: Samples, parts: Sequence[tuple[Array | str, Array | str, Array]]) -> Samples:

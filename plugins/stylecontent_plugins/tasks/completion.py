@@ -22,7 +22,7 @@ from stylecontent_plugins.algorithms.cells import choose_holes
 from stylecontent_plugins.figures.sheets import save_sheet
 from stylecontent_plugins.models.holes import occupied
 from stylecontent_plugins.models.tables import AXES, places, table_factors
-from stylecontent_plugins.tasks.applying import by_style, new_rows
+from stylecontent_plugins.tasks.applying import by_style, new_rows, require_labels
 from stylecontent_plugins.tasks.extrapolation import MOST_COLUMNS, MOST_ROWS, Extrapolator
 from stylecontent_plugins.tasks.likeness import LIKENESS
 
@@ -114,8 +114,7 @@ class Completion(Task):
         """
         levels, style = fitted.levels(), samples.style
         others = {factor: labels for factor, labels in levels.items() if factor != style}
-        for factor in others.keys() - samples.factors.keys():
-            raise InputError(f'Each sample needs its "{factor}". Add those labels to the input.')
+        require_labels(samples, *others)
         present = np.array([places(samples.labels(f), labels) for f, labels in others.items()])
         parts, named = [], []
         for label, rows in by_style(samples):

@@ -20,7 +20,7 @@ from stylecontent import (
 )
 from stylecontent_plugins.figures.sheets import save_sheet
 from stylecontent_plugins.models.tables import places
-from stylecontent_plugins.tasks.applying import by_style, new_rows, require_contents, trained_levels
+from stylecontent_plugins.tasks.applying import by_style, new_rows, require_labels, trained_levels
 from stylecontent_plugins.tasks.likeness import LIKENESS
 
 MOST_ROWS, MOST_COLUMNS = 6, 13
@@ -156,7 +156,7 @@ class Extrapolation(Task):
         return codec.decode(codes.reshape(len(query.contents), *observed.shape))
 
     def apply(self, fitted: Extrapolator, codec: Decoder, samples: Samples) -> Samples:
-        require_contents(samples)
+        require_labels(samples, samples.content)
         known, parts = trained_levels(samples, samples.content), []
         for style, rows in by_style(samples):
             observed = samples.take(rows)
