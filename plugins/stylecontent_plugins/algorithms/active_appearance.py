@@ -48,7 +48,7 @@ class Appearance:
 
     @property
     def deviations(self) -> Array:
-        return np.asarray(np.sqrt(self.combined.variances[: len(self.combined.basis)]))
+        return self.combined.deviations
 
     def parameters(self, shapes: Array, seen: Array) -> Array:
         """c for shapes, and the textures `seen` under them."""

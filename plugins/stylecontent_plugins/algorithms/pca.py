@@ -17,7 +17,12 @@ class Components:
     basis: Array
     """Orthonormal rows, shaped (rank, features), by falling variance."""
     variances: Array
-    """The variance along every principal axis, kept or not."""
+    """The variance along each principal axis that was found, kept or not."""
+
+    @property
+    def deviations(self) -> Array:
+        """The standard deviation along each axis of the basis."""
+        return np.asarray(np.sqrt(self.variances[: len(self.basis)]))
 
     def project(self, x: Array) -> Array:
         return np.asarray((x - self.mean) @ self.basis.T)

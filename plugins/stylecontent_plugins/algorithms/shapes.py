@@ -75,7 +75,7 @@ class ShapeModel:
     @property
     def deviations(self) -> Array:
         """The standard deviation of each b."""
-        return np.asarray(np.sqrt(self.modes.variances[: len(self.modes.basis)]))
+        return self.modes.deviations
 
     def parameters(self, shapes: Array) -> Array:
         return self.modes.project(as_vectors(aligned(shapes, self.mean)))

@@ -37,8 +37,7 @@ def save_shape_modes(file: Path, model: ShapeModel, links: Array) -> None:
 
 def save_appearance_modes(file: Path, model: Appearance) -> None:
     """The modes of shape alone, of texture alone, and of both together."""
-    texture = model.texture
-    spreads = np.sqrt(texture.variances[: len(texture.basis)])
+    texture, spreads = model.texture, model.texture.deviations
     kinds = {
         "shape": [(model.shapes.shape(b), texture.mean) for b in extremes(model.shapes.deviations)],
         "texture": [(model.shapes.mean, texture.reconstruct(b)) for b in extremes(spreads)],
