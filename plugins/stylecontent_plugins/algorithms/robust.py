@@ -27,6 +27,11 @@ def is_outlier(squares: Array, scale: float | Array) -> Array:
     return np.asarray(squares > scale**2 / 3)
 
 
+def falling_scales(first: float, last: float, steps: int) -> Array:
+    """Sigma at each step, in geometric progression. A single step has the `last`."""
+    return np.geomspace(last, first, steps)[::-1].copy()
+
+
 def descend(
     basis: Array,
     codes: Array,

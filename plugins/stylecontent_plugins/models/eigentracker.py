@@ -6,6 +6,7 @@ from numpy.random import Generator
 
 from stylecontent import Array, Bounds, Count, Model, Positive, Samples, Share
 from stylecontent_plugins.algorithms.boxes import sides
+from stylecontent_plugins.algorithms.robust import falling_scales
 from stylecontent_plugins.tasks.tracking import See
 from stylecontent_plugins.tasks.tracks import Views
 
@@ -65,6 +66,6 @@ class Eigentracker(Model):
             replace(views, images=(), masks=()),
             fit_views(views.images, views.masks, sizes, self.rank) if views.images else None,
             sizes,
-            np.geomspace(self.last_scale, self.first_scale, self.steps)[::-1].copy(),
+            falling_scales(self.first_scale, self.last_scale, self.steps),
             self.threshold,
         )

@@ -1,11 +1,10 @@
 from dataclasses import dataclass
 
-import numpy as np
 from numpy.random import Generator
 
 from stylecontent import Array, Count, Positive, Rank, Samples
 from stylecontent_plugins.algorithms.eigenspace import rebuild
-from stylecontent_plugins.algorithms.robust import fit_annealed, is_outlier
+from stylecontent_plugins.algorithms.robust import falling_scales, fit_annealed, is_outlier
 from stylecontent_plugins.models.eigenfaces import FittedEigenfaces, fit_eigenfaces
 from stylecontent_plugins.models.recognizing import FaceSpaceModel, check_images
 from stylecontent_plugins.tasks.recognition_scores import Recognized
@@ -44,5 +43,5 @@ class Robust(FaceSpaceModel):
         check_images(self, data)
 
     def fit(self, train: Samples, rng: Generator) -> FittedRobust:
-        scales = np.geomspace(self.last_scale, self.first_scale, self.steps)[::-1].copy()
+        scales = falling_scales(self.first_scale, self.last_scale, self.steps)
         return FittedRobust(**vars(fit_eigenfaces(train, self.rank)), scales=scales)
