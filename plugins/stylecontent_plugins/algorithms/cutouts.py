@@ -68,8 +68,7 @@ class Cutouts:
 
     def reduced(self, step: int) -> "Cutouts":
         """A level of the Gaussian pyramid, with pixels `step` times as wide."""
-        weights = pooling(SIDE, step / 2, step)
-        weights = np.where(weights > 1e-6, weights, 0).astype(np.float32)  # Subnormals are slow.
+        weights = pooling(SIDE, step / 2, step).astype(np.float32)
         return Cutouts(weights @ self.pixels @ weights.T, step)
 
     def in_pixels(self, points: Array) -> Array:

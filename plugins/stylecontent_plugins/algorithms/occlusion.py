@@ -34,8 +34,6 @@ def local_mean(images: Array) -> Array:
     height, width, channels = images.shape[1:]
     blur = NEIGHBOURHOOD * side((height, width))
     down, across = (pooling(size, blur, 1).astype(images.dtype) for size in (height, width))
-    # The far tails would be subnormal numbers, which are slow.
-    down, across = (np.where(weights > 1e-6, weights, 0) for weights in (down, across))
     grey = images[..., 0] if channels == 1 else images.mean(axis=3)
     return np.broadcast_to((down @ grey @ across.T)[..., None], images.shape)
 
