@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from stylecontent import Array, Samples
+from stylecontent_plugins.figures.legends import plain_legend
 from stylecontent_plugins.figures.sheets import save_sheet, stretched
 
 MOST_ROWS, MOST_BASES = 15, 6
@@ -26,8 +27,7 @@ def draw_spectra(file: Path, spectra: Mapping[str, tuple[Array, int]]) -> None:
         axes.plot(places[:kept], shown[:kept], ".", color=line.get_color())
     axes.set(xlabel="Dimension", ylabel="log10 of singular value / largest")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    for text in axes.legend(frameon=False).get_texts():
-        text.set_parse_math(False)
+    plain_legend(axes)
     axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(file, dpi=110)
 

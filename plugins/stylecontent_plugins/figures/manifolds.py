@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from stylecontent import Array
+from stylecontent_plugins.figures.legends import plain_legend
 
 MOST_CURVES, MOST_SURFACES = 8, 3
 
@@ -30,7 +31,5 @@ def save_manifolds(
         draw(*leading(manifold), color=f"C{index}", linewidth=1 if manifold.ndim == 2 else 0.3)
         dots += axes.plot(*leading(known), ".", color=f"C{index}")
     axes.set(xlabel="Component 1", ylabel="Component 2", zlabel="Component 3")
-    legend = figure.legend(dots, names[:most].tolist(), frameon=False, loc="upper right")
-    for text in legend.get_texts():
-        text.set_parse_math(False)
+    plain_legend(figure, dots, names[:most].tolist(), loc="upper right")
     figure.savefig(file, dpi=110)

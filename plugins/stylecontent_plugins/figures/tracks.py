@@ -7,24 +7,14 @@ import numpy as np
 
 from stylecontent import Array
 from stylecontent_plugins.algorithms.boxes import THRESHOLDS, corners, pose_of, success
+from stylecontent_plugins.figures.legends import plain_legend
 from stylecontent_plugins.tasks.tracks import Track
 
 MOST_NAMED, MOST_FRAMES, LONGEST_SIDE = 8, 40, 200
 GREYS = 32
 TRUE, FOUND, LOST, TEXT = range(GREYS, GREYS + 4)
-PALETTE = [
-    *np.repeat(np.linspace(0, 255, GREYS), 3),
-    0,
-    158,
-    255,
-    255,
-    200,
-    0,
-    255,
-    40,
-    40,
-    *[255] * 3,
-]
+BLUE, YELLOW, RED, WHITE = (0, 158, 255), (255, 200, 0), (255, 40, 40), (255, 255, 255)
+PALETTE = [*np.repeat(np.linspace(0, 255, GREYS), 3), *BLUE, *YELLOW, *RED, *WHITE]
 
 
 def save_success(file: Path, overlaps: Mapping[str, Array]) -> None:
@@ -43,8 +33,7 @@ def save_success(file: Path, overlaps: Mapping[str, Array]) -> None:
         mean = np.mean(list(curves.values()), axis=0)
         (lines[f"Mean ({mean.mean():.3f})"],) = axes.plot(THRESHOLDS, mean, "k", linewidth=2)
     axes.set(xlabel="Overlap", ylabel="Share of frames above it", xlim=(0, 1), ylim=(0, 1.02))
-    for text in axes.legend(lines.values(), lines, frameon=False, loc="lower left").get_texts():
-        text.set_parse_math(False)
+    plain_legend(axes, lines.values(), lines, loc="lower left")
     figure.savefig(file, dpi=110)
 
 
