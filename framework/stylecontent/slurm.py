@@ -54,6 +54,11 @@ class Cluster:
     def __init__(self, worker: Worker, launcher: Any) -> None:
         import submitit
 
+        if launcher.nodes > 1 or launcher.tasks_per_node > 1:
+            raise InputError(
+                "A job runs in one process. Leave hydra.launcher.nodes and tasks_per_node at 1, "
+                "and raise hydra.launcher.cpus_per_task instead."
+            )
         self.worker = worker
         self.tasks: dict[str, list[Job]] = {}
         self.folder = worker.outputs.root / "slurm" / worker.sweep
@@ -73,7 +78,7 @@ class Cluster:
         )
 
     def submit(self, jobs: list[Job], pack: int) -> None:
-        from submitit.core.utils import FailedJobError
+        from submitit.core.utils import FailedJobError, FailedSubmissionError
 
         if not jobs:
             return
@@ -81,7 +86,7 @@ class Cluster:
         light = replace(self.worker, cache=Cache(self.worker.options.cache_gb))
         try:
             tasks = self.executor.map_array(run_pack, [light] * len(packs), packs)
-        except FailedJobError as error:
+        except (FailedJobError, FailedSubmissionError) as error:
             raise InputError(f"SLURM refused the jobs: {' '.join(str(error).split())}") from None
         self.tasks |= {task.job_id: held for task, held in zip(tasks, packs, strict=True)}
         say(f"Submitted {len(jobs)} jobs in {len(packs)} tasks as {tasks[0].job_id.split('_')[0]}.")

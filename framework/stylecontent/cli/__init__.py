@@ -5,10 +5,16 @@ import io
 import os
 import sys
 import warnings
+from functools import cache
 
 from stylecontent.cli.arguments import parse
-from stylecontent.errors import InputError
+from stylecontent.errors import InputError, in_one_line
 from stylecontent.progress import say
+
+
+@cache
+def _warn_once(message: str) -> None:
+    say(f"Warning: {message}")
 
 
 def main() -> None:
@@ -17,7 +23,7 @@ def main() -> None:
         os.environ[name] = "1"  # See `pool.one_blas_thread`.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    warnings.showwarning = lambda message, *_: say(f"Warning: {message}")
+    warnings.showwarning = lambda message, *_: _warn_once(in_one_line(message))
     module, _, function = arguments.handler.partition(":")
     try:
         code = getattr(importlib.import_module(module), function)(arguments)

@@ -47,9 +47,13 @@ class FittedScikit:
 
     @cached_property
     def estimator(self) -> Any:
+        from sklearn.exceptions import ConvergenceWarning
+
         estimator = build(self.classifier, self.options, self.seed)
         try:
+            # Remarks on collinear features and the like would repeat for every fit.
             with warnings.catch_warnings(action="ignore", category=UserWarning):
+                warnings.simplefilter("default", ConvergenceWarning)
                 return estimator.fit(self.rows, self.labels)
         except ValueError as error:
             raise Incompatible(f"{self.classifier} cannot be fitted: {error}") from None

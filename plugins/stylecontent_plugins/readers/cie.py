@@ -1,4 +1,8 @@
-"""The standard spectra that come with colour-science, sampled at `WAVELENGTHS`."""
+"""The standard spectra that come with colour-science, sampled at `WAVELENGTHS`.
+
+Importing it sets NumPy to print twelve digits everywhere, even in pandas' CSV files. So each
+function here puts the print options back.
+"""
 
 import numpy as np
 
@@ -6,6 +10,7 @@ from stylecontent import Array
 from stylecontent_plugins.algorithms.colorimetry import WAVELENGTHS, resample
 
 
+@np.printoptions()
 def cones() -> Array:
     """Stockman & Sharpe's 2 degree L, M and S fundamentals."""
     from colour import MSDS_CMFS
@@ -14,12 +19,14 @@ def cones() -> Array:
     return resample(curves.wavelengths, curves.values.T)
 
 
+@np.printoptions()
 def daylight_basis() -> Array:
     from colour.colorimetry import SDS_BASIS_FUNCTIONS_CIE_ILLUMINANT_D_SERIES as BASIS
 
     return np.array([resample(BASIS[s].wavelengths, BASIS[s].values) for s in ("S0", "S1", "S2")])
 
 
+@np.printoptions()
 def illuminants() -> dict[str, Array]:
     """The standard illuminants that cover all the wavelengths, by name."""
     from colour import SDS_ILLUMINANTS
@@ -31,6 +38,7 @@ def illuminants() -> dict[str, Array]:
     }
 
 
+@np.printoptions()
 def reflectances() -> Array:
     """The 99 test colour samples of CIE 224:2017."""
     from colour import SpectralShape
@@ -40,6 +48,7 @@ def reflectances() -> Array:
     return resample(samples.wavelengths, samples.values.T)
 
 
+@np.printoptions()
 def rgb_sensitivities() -> Array:
     """The curves of linear sRGB, for pictures."""
     from colour import MSDS_CMFS, RGB_COLOURSPACES

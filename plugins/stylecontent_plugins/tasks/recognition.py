@@ -63,7 +63,7 @@ class Recognition(Task):
     unknown: Annotated[float, Bounds(least=0, below=1)] = 0.0
     """The share of people, drawn at random, who are left out of training and must be rejected."""
     reject: bool = False
-    """Whether to answer "unknown" to a poor match even if `unknown` is 0, as in `apply`."""
+    """Whether to answer "unknown" to a poor match even if `unknown` is 0. Set it for `apply`."""
 
     def check(self, data: Samples) -> None:
         if self.occluders and (data.kind != "image" or len(data.shape) < 2):

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -74,3 +77,11 @@ def test_own_lights_join_the_canonical_one(tmp_path):
 def test_a_bad_table_is_explained(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
         own(tmp_path, text)
+
+
+def test_loading_spectra_leaves_the_way_that_numpy_prints_alone():
+    program = "import numpy as np; from stylecontent_plugins.datasets.spectra import Spectra\n"
+    program += (
+        "Spectra().load(np.random.default_rng(0)); assert str(np.float64(1 / 3)) == str(1 / 3)"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True)
