@@ -3,12 +3,19 @@
 import os
 import subprocess
 import sys
-import tempfile
 import time
 import tracemalloc
 from pathlib import Path
 
 BIN = Path(sys.executable).parent
+# A process inherits its parent's peak memory, so a command is started from this small one.
+WATCH = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+code = subprocess.call(sys.argv[1:], stdout=sys.stderr)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+sys.exit(code)
+"""
 
 
 def race(contenders, seconds=0.6, rounds=3):
@@ -55,14 +62,9 @@ def command(*words, cwd, **environment):
     """The seconds and the peak resident megabytes of a whole command."""
     variables = os.environ | {"MLFLOW_DISABLE_TELEMETRY": "true"} | environment
     Path(cwd).mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryFile() as log:
-        start = time.perf_counter()
-        process = subprocess.Popen(
-            list(map(str, words)), cwd=cwd, env=variables, stdout=log, stderr=log
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds, process.returncode = time.perf_counter() - start, status
-        if status:
-            log.seek(0)
-            raise RuntimeError(f"{words} failed:\n{log.read().decode()[-2000:]}")
-    return seconds, usage.ru_maxrss / 1024
+    watched = [sys.executable, "-S", "-c", WATCH, *map(str, words)]
+    done = subprocess.run(watched, cwd=cwd, env=variables, capture_output=True, text=True)
+    if done.returncode:
+        raise RuntimeError(f"{words} failed:\n{done.stderr[-2000:]}")
+    seconds, kilobytes = map(float, done.stdout.split())
+    return seconds, kilobytes / 1024

@@ -3,9 +3,10 @@
 import re
 from typing import Any
 
+NUMBER = r"\s*[+-]?[\d., ]+(?:[eE][+-]?\d+)?%?\s*\Z"
+FORMULA = re.compile(rf"(?=\s*[=+\-@]\s*\S|[\t\r])(?!{NUMBER})")
+
 
 def as_cell(value: Any) -> Any:
     """`value` for a CSV cell. Text that a spreadsheet would run gets a leading apostrophe."""
-    formula = isinstance(value, str) and re.match(r"\s*[=+\-@]\s*\S|[\t\r]", value)
-    number = formula and re.fullmatch(r"\s*[+-]?[\d., ]+([eE][+-]?\d+)?%?\s*", value)
-    return f"'{value}" if formula and not number else value
+    return f"'{value}" if isinstance(value, str) and FORMULA.match(value) else value
