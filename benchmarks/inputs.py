@@ -10,7 +10,7 @@ from scipy.ndimage import gaussian_filter
 
 from stylecontent.grid import quoted
 from stylecontent_plugins.datasets.synthetic import Synthetic
-from stylecontent_plugins.figures.sheets import matplotlib_fonts
+from stylecontent_plugins.readers.typefaces import matplotlib_fonts
 
 
 def rng():

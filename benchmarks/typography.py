@@ -4,10 +4,10 @@ import numpy as np
 
 from stylecontent_plugins.algorithms.similarity import ssim
 from stylecontent_plugins.datasets.fonts import Fonts
-from stylecontent_plugins.figures.sheets import matplotlib_fonts
 from stylecontent_plugins.models.aligned import Aligned
 from stylecontent_plugins.models.nearest import Nearest
 from stylecontent_plugins.models.regularized import Regularized
+from stylecontent_plugins.readers.typefaces import matplotlib_fonts
 from stylecontent_plugins.representations.coulomb import Coulomb
 from stylecontent_plugins.representations.pixel import Pixel
 from stylecontent_plugins.tasks.extrapolation import Extrapolation

@@ -3,7 +3,7 @@ from functools import cache
 import pytest
 
 from helpers import quoted, run
-from stylecontent_plugins.figures.sheets import matplotlib_fonts
+from stylecontent_plugins.readers.typefaces import matplotlib_fonts
 
 
 @cache

@@ -9,9 +9,8 @@ import numpy as np
 from numpy.random import Generator
 
 from stylecontent import Array, Bounds, Dataset, InputError, Samples, did_you_mean, progress
-from stylecontent_plugins.figures.sheets import matplotlib_fonts
 from stylecontent_plugins.readers.glyphs import Face, faces, font_files
-from stylecontent_plugins.readers.typefaces import families
+from stylecontent_plugins.readers.typefaces import families, matplotlib_fonts
 
 SIX = (
     "DejaVuSans-Bold",

@@ -1,22 +1,15 @@
 """Labelled grids of small images."""
 
 from collections.abc import Sequence
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 
 from stylecontent import Array
+from stylecontent_plugins.readers.typefaces import matplotlib_fonts
 
 GAP = 4
 TINT = (0.99, 0.94, 0.82)  # Behind the rows that a model made.
-
-
-def matplotlib_fonts() -> Path:
-    """The folder of the fonts that come with matplotlib, found without importing it."""
-    spec = find_spec("matplotlib")
-    assert spec is not None and spec.origin is not None
-    return Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf"
 
 
 def save_sheet(

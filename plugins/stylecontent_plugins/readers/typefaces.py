@@ -1,10 +1,12 @@
-"""What a font's own tables say of its kind and its kin."""
+"""Where the bundled fonts are, and what a font's own tables say of its kind and its kin."""
 
 import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
+from importlib.util import find_spec
 from itertools import takewhile
+from pathlib import Path
 from typing import Any
 
 # Designs that are sold under many names. Matched against a family's name, without its spaces.
@@ -19,6 +21,13 @@ CLONES = {
 FOUNDRY = re.compile(r"^(URW|ITC|Adobe|Bitstream|Linotype|Monotype|Microsoft|MS|TeX Gyre) +(?=\S)")
 PICTORIAL, SYMBOLIC = 5, 12  # A PANOSE family and an IBM class, in the OS/2 table.
 MISNAMED = 0.2  # TeX's text fonts put other signs at up to a tenth of the ASCII codes.
+
+
+def matplotlib_fonts() -> Path:
+    """The folder of the fonts that come with matplotlib, found without importing it."""
+    spec = find_spec("matplotlib")
+    assert spec is not None and spec.origin is not None
+    return Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf"
 
 
 def families(names: Sequence[str]) -> list[str]:

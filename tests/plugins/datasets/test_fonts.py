@@ -8,8 +8,7 @@ from fontTools.ttLib import TTCollection, TTFont
 
 from stylecontent import InputError
 from stylecontent_plugins.datasets.fonts import Fonts
-from stylecontent_plugins.figures.sheets import matplotlib_fonts
-from stylecontent_plugins.readers.typefaces import families
+from stylecontent_plugins.readers.typefaces import families, matplotlib_fonts
 
 
 def load(**settings):

@@ -18,9 +18,9 @@ from stylecontent.cli import main
 from stylecontent_plugins.algorithms.similarity import ssim
 from stylecontent_plugins.datasets.fonts import Fonts
 from stylecontent_plugins.datasets.synthetic import Synthetic
-from stylecontent_plugins.figures.sheets import matplotlib_fonts
 from stylecontent_plugins.forms.writing import file_name, label_of, write_image
 from stylecontent_plugins.readers.tables import read_table
+from stylecontent_plugins.readers.typefaces import matplotlib_fonts
 
 CLASSES = np.array(["01", "NA", "=1+1", "é"])
 TABLE = ["dataset=table", "dataset.path=known.csv", "dataset.style=who", "dataset.content=what"]
