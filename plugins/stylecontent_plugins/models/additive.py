@@ -5,8 +5,7 @@ from numpy.random import Generator
 
 from stylecontent import Array, Model, Samples
 from stylecontent_plugins.algorithms.imputation import add_effects, additive_effects
-from stylecontent_plugins.models.holes import occupied
-from stylecontent_plugins.models.tables import cell_places, observed_cells, places
+from stylecontent_plugins.tables import cell_places, observed_cells, occupied, places
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ import numpy as np
 from numpy.random import Generator
 
 from stylecontent import Array, Count, Incompatible, InputError, Model, Samples
-from stylecontent_plugins.models.tables import observed_cells, places
 from stylecontent_plugins.representations.grey import is_coverage
+from stylecontent_plugins.tables import observed_cells, places
 
 FEWEST_PEERS = 4  # With fewer observed glyphs of its own kind, a glyph is guided by all.
 SMALLEST = 8  # The side of a frame, in pixels.

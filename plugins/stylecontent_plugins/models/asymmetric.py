@@ -11,7 +11,7 @@ from stylecontent_plugins.algorithms.adaptation import adapt_style, combine_styl
 from stylecontent_plugins.algorithms.bilinear import AsymmetricFit, fit_asymmetric
 from stylecontent_plugins.figures.bilinear import draw_bases, draw_spectra
 from stylecontent_plugins.models.holes import check_table, filled
-from stylecontent_plugins.models.tables import cell_places, observed_cells, places
+from stylecontent_plugins.tables import cell_places, observed_cells, places
 
 
 @dataclass(frozen=True)

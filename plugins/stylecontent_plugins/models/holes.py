@@ -10,12 +10,10 @@ from numpy.random import Generator
 
 from stylecontent import Array, Incompatible, Samples
 from stylecontent_plugins.algorithms import imputation
-from stylecontent_plugins.algorithms.cells import linked
 from stylecontent_plugins.algorithms.threads import serial_blas
-from stylecontent_plugins.models.tables import check_rank
+from stylecontent_plugins.tables import occupied
 
 GUESS = 0.1  # The weight of a predicted cell, in samples: it decides only what the data leave open.
-SPARSEST, SMALL = 0.05, 4096  # The least share of its cells that a table needs, unless it is small.
 
 
 @dataclass(frozen=True)
@@ -39,26 +37,13 @@ def filled(means: Array, counts: Array, ridge: float | None, rng: Generator) -> 
     return Filled(y, np.where(observed, counts, GUESS), facts)
 
 
-def occupied(data: Samples, factors: Sequence[str]) -> Array:
-    """Which cells of the table over `factors` have a sample. They must hang together."""
-    labels, rows = zip(*map(data.index, factors), strict=True)
-    shape = [len(levels) for levels in labels]
-    if math.prod(shape) > max(len(data) / SPARSEST, SMALL):
+def check_rank(setting: str, rank: float | None, data: Samples, factor: str) -> None:
+    levels = len(data.levels(factor))
+    if isinstance(rank, int) and rank > levels:
         raise Incompatible(
-            f"{len(data)} samples leave nearly all of the {math.prod(shape)} cells of "
-            f"{' x '.join(factors)} empty. Choose factors that are crossed, or drop rare levels."
+            f"model.{setting}={rank} is more than the {levels} levels of {factor} in the training "
+            f"data. Use {levels} or fewer."
         )
-    observed = np.zeros(shape, bool)
-    observed[rows] = True
-    if not observed.all():
-        for factor, levels, reached in zip(factors, labels, linked(observed), strict=True):
-            if not reached.all():
-                raise Incompatible(
-                    f"The table of {' x '.join(factors)} falls into unconnected parts: no chain of "
-                    f'observed cells links {factor} "{levels[reached][0]}" to {factor} '
-                    f'"{levels[~reached][0]}". Add a sample that joins them, or fit each alone.'
-                )
-    return observed
 
 
 def check_table(

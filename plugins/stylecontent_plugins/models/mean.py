@@ -4,8 +4,8 @@ import numpy as np
 from numpy.random import Generator
 
 from stylecontent import Array, Model, Samples, Table
-from stylecontent_plugins.models.tables import places
 from stylecontent_plugins.models.translating import observations
+from stylecontent_plugins.tables import places
 from stylecontent_plugins.tasks.translation_scores import Translated
 
 

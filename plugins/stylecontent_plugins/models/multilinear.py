@@ -10,7 +10,7 @@ from stylecontent_plugins.algorithms.multilinear import fit_multilinear
 from stylecontent_plugins.algorithms.tucker import Tucker
 from stylecontent_plugins.figures.bilinear import draw_spectra
 from stylecontent_plugins.models.holes import check_table, filled
-from stylecontent_plugins.models.tables import cell_places, table_factors, tabulate
+from stylecontent_plugins.tables import cell_places, table_factors, tabulate
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from numpy.random import Generator
 
 from stylecontent import Array, Model, Samples
 from stylecontent_plugins.algorithms.groups import nearest_rows
-from stylecontent_plugins.models.tables import observed_cells, places
+from stylecontent_plugins.tables import observed_cells, places
 from stylecontent_plugins.tasks.classification import Prediction
 
 

@@ -11,8 +11,8 @@ from stylecontent_plugins.algorithms.adaptation import combine_styles
 from stylecontent_plugins.algorithms.bilinear import SymmetricFit, fit_symmetric
 from stylecontent_plugins.models.holes import check_table, filled
 from stylecontent_plugins.models.multilinear import FittedMultilinear, draw_multilinear
-from stylecontent_plugins.models.tables import observed_cells, places
 from stylecontent_plugins.models.translating import observations
+from stylecontent_plugins.tables import observed_cells, places
 from stylecontent_plugins.tasks.translation_scores import Translated
 
 SETTLED = 1e-7  # An alternating step this short changes no score.

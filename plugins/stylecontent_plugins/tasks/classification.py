@@ -20,7 +20,7 @@ from stylecontent import (
     did_you_mean,
 )
 from stylecontent_plugins.figures.confusion import save_confusion
-from stylecontent_plugins.models.tables import places
+from stylecontent_plugins.tables import places
 from stylecontent_plugins.tasks.applying import by_style, trained_levels, with_answers
 
 SPLIT = "split"

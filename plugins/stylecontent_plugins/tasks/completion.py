@@ -20,8 +20,7 @@ from stylecontent import (
 )
 from stylecontent_plugins.algorithms.cells import choose_holes
 from stylecontent_plugins.figures.sheets import save_sheet
-from stylecontent_plugins.models.holes import occupied
-from stylecontent_plugins.models.tables import AXES, places, table_factors
+from stylecontent_plugins.tables import AXES, occupied, places, table_factors
 from stylecontent_plugins.tasks.applying import by_style, new_rows, require_labels
 from stylecontent_plugins.tasks.extrapolation import MOST_COLUMNS, MOST_ROWS, Extrapolator
 from stylecontent_plugins.tasks.likeness import LIKENESS

@@ -19,7 +19,7 @@ from stylecontent import (
     did_you_mean,
 )
 from stylecontent_plugins.figures.sheets import save_sheet
-from stylecontent_plugins.models.tables import places
+from stylecontent_plugins.tables import places
 from stylecontent_plugins.tasks.applying import by_style, new_rows, require_labels, trained_levels
 from stylecontent_plugins.tasks.likeness import LIKENESS
 

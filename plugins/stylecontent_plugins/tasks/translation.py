@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 from stylecontent import Array, Count, Decoder, Episode, Incompatible, Outcome, Samples, Task
 from stylecontent_plugins.figures.translation import draw_faces, draw_patches
-from stylecontent_plugins.models.tables import places
+from stylecontent_plugins.tables import places
 from stylecontent_plugins.tasks.applying import by_style, new_rows, trained_levels
 from stylecontent_plugins.tasks.translation_scores import METRICS, Translated, Truth
 

@@ -1,11 +1,14 @@
-"""What the models that work on a table of cell means have in common."""
+"""Labels and cells of a table, as both tasks and models need them."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from stylecontent import Array, Incompatible, InputError, Samples, did_you_mean
+from stylecontent_plugins.algorithms.cells import linked
 
+SPARSEST, SMALL = 0.05, 4096  # The least share of its cells that a table needs, unless it is small.
 AXES = "axes"
 """The key in `meta` under which a task names the factors that span its table."""
 
@@ -64,10 +67,23 @@ def observed_cells(observed: Samples, known: Array) -> tuple[Array, Array]:
     return places(table.contents, known), table.means[0]
 
 
-def check_rank(setting: str, rank: float | None, data: Samples, factor: str) -> None:
-    levels = len(data.levels(factor))
-    if isinstance(rank, int) and rank > levels:
+def occupied(data: Samples, factors: Sequence[str]) -> Array:
+    """Which cells of the table over `factors` have a sample. They must hang together."""
+    labels, rows = zip(*map(data.index, factors), strict=True)
+    shape = [len(levels) for levels in labels]
+    if math.prod(shape) > max(len(data) / SPARSEST, SMALL):
         raise Incompatible(
-            f"model.{setting}={rank} is more than the {levels} levels of {factor} in the training "
-            f"data. Use {levels} or fewer."
+            f"{len(data)} samples leave nearly all of the {math.prod(shape)} cells of "
+            f"{' x '.join(factors)} empty. Choose factors that are crossed, or drop rare levels."
         )
+    observed = np.zeros(shape, bool)
+    observed[rows] = True
+    if not observed.all():
+        for factor, levels, reached in zip(factors, labels, linked(observed), strict=True):
+            if not reached.all():
+                raise Incompatible(
+                    f"The table of {' x '.join(factors)} falls into unconnected parts: no chain of "
+                    f'observed cells links {factor} "{levels[reached][0]}" to {factor} '
+                    f'"{levels[~reached][0]}". Add a sample that joins them, or fit each alone.'
+                )
+    return observed
