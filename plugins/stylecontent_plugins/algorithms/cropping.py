@@ -3,6 +3,7 @@
 import numpy as np
 
 from stylecontent_plugins.algorithms import Array
+from stylecontent_plugins.algorithms.filters import separably, tents
 
 
 def crop_object(image: Array, size: int, threshold: float) -> Array:
@@ -17,10 +18,9 @@ def crop_object(image: Array, size: int, threshold: float) -> Array:
     found = contrast >= threshold * contrast.max()
     spans = [np.flatnonzero(found.any(axis=axis))[[0, -1]] for axis in (1, 0)]
     step = max(last - first + 1 for first, last in spans) / size
-    offsets, width = step * (np.arange(size) - (size - 1) / 2), max(step, 1)
     down, across = (
-        np.maximum(1 - np.abs((span.mean() + offsets)[:, None] - np.arange(length)) / width, 0)
+        tents(length, span.mean(), step, size)
         for span, length in zip(spans, image.shape[:2], strict=True)
     )
-    square = (down @ figure.transpose(2, 0, 1) @ across.T).transpose(1, 2, 0)
+    square = separably(figure.transpose(2, 0, 1), down, across).transpose(1, 2, 0)
     return np.asarray(square / (np.linalg.norm(square) or 1))

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from stylecontent_plugins.algorithms import Array
-from stylecontent_plugins.algorithms.gradients import pooling
+from stylecontent_plugins.algorithms.filters import blur
 from stylecontent_plugins.algorithms.shapes import as_complex, as_pairs, centre, radius
 
 SIDE, RADII = 240, 6
@@ -68,8 +68,7 @@ class Cutouts:
 
     def reduced(self, step: int) -> "Cutouts":
         """A level of the Gaussian pyramid, with pixels `step` times as wide."""
-        weights = pooling(SIDE, step / 2, step).astype(np.float32)
-        return Cutouts(weights @ self.pixels @ weights.T, step)
+        return Cutouts(blur(self.pixels, step / 2, step), step)
 
     def in_pixels(self, points: Array) -> Array:
         return np.asarray(points / self.pixel + (self.pixels.shape[1] - 1) / 2 * (1 + 1j))

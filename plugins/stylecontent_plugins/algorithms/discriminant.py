@@ -6,6 +6,7 @@ import numpy as np
 
 from stylecontent_plugins.algorithms import Array
 from stylecontent_plugins.algorithms.eigenspace import fit_eigenspace
+from stylecontent_plugins.algorithms.groups import group_means
 
 MOST_AXES = 150  # Of variation within classes. The ridge stands for the rest.
 
@@ -41,7 +42,7 @@ def fit_discriminant(x: Array, classes: Array, ridge: float) -> Discriminant:
 
     `ridge` times the mean variance of the axes within classes is added in every direction.
     """
-    centres = np.array([x[classes == c].mean(axis=0) for c in range(classes.max() + 1)])
+    centres = group_means(x, classes)
     within, mean = fit_eigenspace(x - centres[classes], MOST_AXES), x.mean(axis=0)
     variances = within.variances[: len(within.basis)]
     scales = np.sqrt(variances / (ridge * variances.mean() or 1))

@@ -1,13 +1,12 @@
 """Shapes as signed distances to their outlines, in pixels, positive in the ink."""
 
 import numpy as np
-from numba import njit
 
-from stylecontent_plugins.algorithms import Array
+from stylecontent_plugins.algorithms import Array, F
+from stylecontent_plugins.algorithms.compiling import compiled
 
-# The neighbours, down and across, from which a 5x5 chamfer reaches a pixel. It errs by under 3%.
-STEPS = np.array([(0, 1), (1, 0), (1, 1), (1, -1), (1, 2), (1, -2), (2, 1), (2, -1)])
-BATCH = 64  # Images that go through the sweep side by side.
+RIM = 2  # Pixels around the frame, so that every neighbour exists.
+DIAGONAL, KNIGHT = F(2**0.5), F(5**0.5)
 
 
 def encode(images: Array) -> Array:
@@ -16,13 +15,9 @@ def encode(images: Array) -> Array:
     A partly covered pixel holds its coverage less one half. Any other is as far from the outline
     as the nearest pixel that is not like it, less the part of that pixel which is.
     """
-    stack = np.ascontiguousarray(images, np.float32).reshape(-1, *images.shape[-2:])
-    distances = np.empty_like(stack)
-    for start in range(0, len(stack), BATCH):
-        batch = stack[start : start + BATCH]
-        outside, inside = np.split(_to_ink(np.concatenate([batch, 1 - batch])), 2)
-        distances[start : start + BATCH] = np.where(batch > 0.5, inside, -outside)
-    return distances.reshape(images.shape)
+    distances = np.array(images, F, order="C")
+    _encode(distances.reshape(-1, *images.shape[-2:]))
+    return distances
 
 
 def decode(distances: Array) -> Array:
@@ -30,29 +25,44 @@ def decode(distances: Array) -> Array:
     return np.asarray(np.clip(distances + 0.5, 0, 1))
 
 
-def _to_ink(stack: Array) -> Array:
-    """How far each pixel is from ink, by a chamfer transform down the frame and up again."""
-    _, height, width = stack.shape
-    # With the images last, each step of the sweep is one vector operation over all of them.
-    seeds = np.where(stack > 0, 0.5 - stack, np.float32(height + width)).transpose(1, 2, 0)
-    padded = np.full((height + 4, width + 4, len(stack)), height + width, np.float32)
-    padded[2:-2, 2:-2] = seeds
-    _sweep(padded, STEPS)
-    return padded[2:-2, 2:-2].transpose(2, 0, 1)
+@compiled
+def _encode(images: Array) -> None:
+    """In place, and an image at a time, so that the work stays in the processor's cache."""
+    _, height, width = images.shape
+    far = F(height + width)
+    # Each pixel's distances to ink and to paper lie side by side, and are swept together.
+    field = np.empty((height + 2 * RIM, width + 2 * RIM, 2), F)
+    for image in images:
+        field[:] = far
+        for i in range(height):
+            for j in range(width):
+                ink = image[i, j]
+                field[i + RIM, j + RIM, 0] = F(0.5) - ink if ink > 0 else far
+                field[i + RIM, j + RIM, 1] = ink - F(0.5) if ink < 1 else far
+        _sweep(field.reshape(len(field), -1), 1)
+        _sweep(field.reshape(len(field), -1), -1)
+        for i in range(height):
+            for j in range(width):
+                to_ink, to_paper = field[i + RIM, j + RIM, 0], field[i + RIM, j + RIM, 1]
+                image[i, j] = to_paper if image[i, j] > 0.5 else -to_ink
 
 
-@njit(cache=True, nogil=True, fastmath=True)
-def _sweep(field: Array, steps: Array) -> None:
-    height, width, count = field.shape
-    for sign in (1, -1):
-        for i in range(2, height - 2):
-            row = i if sign > 0 else height - 1 - i
-            for j in range(2, width - 2):
-                column = j if sign > 0 else width - 1 - j
-                here = field[row, column]
-                for k in range(len(steps)):
-                    down, across = steps[k, 0], steps[k, 1]
-                    length = np.float32((down * down + across * across) ** 0.5)
-                    there = field[row - sign * down, column - sign * across]
-                    for n in range(count):
-                        here[n] = min(here[n], there[n] + length)
+@compiled
+def _sweep(rows: Array, sign: int) -> None:
+    """One pass of a 5x5 chamfer transform, down or up. It errs by under 3%.
+
+    A pixel has two entries in its row, so its neighbours are two entries away.
+    """
+    count, entries = len(rows) - 2 * RIM, rows.shape[1] - 4 * RIM
+    for step in range(count):
+        i = RIM + (step if sign > 0 else count - 1 - step)
+        here, last, before = rows[i], rows[i - sign], rows[i - 2 * sign]
+        for k in range(entries):  # Entry k + 4, from the rows that are done.
+            diagonal = min(last[k + 2], last[k + 6]) + DIAGONAL
+            knight = min(min(last[k], last[k + 8]), min(before[k + 2], before[k + 6])) + KNIGHT
+            here[k + 4] = min(min(here[k + 4], last[k + 4] + F(1)), min(diagonal, knight))
+        to_ink = to_paper = here[0]
+        for k in range(0, entries, 2):  # Along the row, where each pixel waits for the last.
+            at = np.uint32(4 + k if sign > 0 else 2 + entries - k)
+            to_ink, to_paper = min(here[at], to_ink + F(1)), min(here[at + 1], to_paper + F(1))
+            here[at], here[at + 1] = to_ink, to_paper

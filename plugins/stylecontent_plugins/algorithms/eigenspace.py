@@ -13,7 +13,6 @@ SPARE = 10  # Extra axes in a Krylov block, which hasten the last of the wanted 
 DEPTH = 4  # Krylov blocks.
 FEW = 400  # Up to so many rows or features, a Gram matrix is as fast as iterating.
 RESOLVED = 1e-4  # The least share of the largest variance that single precision finds well.
-BLOCK = 2**22  # Distances that are held at once.
 
 
 def fit_eigenspace(x: Array, rank: Rank) -> Components:
@@ -82,12 +81,3 @@ def rebuild(space: Components, codes: Array) -> Array:
     rows: Array = codes.astype(np.float32) @ space.basis.astype(np.float32)
     rows += space.mean.astype(np.float32)
     return rows
-
-
-def nearest(points: Array, x: Array) -> tuple[Array, Array]:
-    """For each row of `x`, the index of the nearest of `points`, and the distance to it."""
-    halves, size = np.vecdot(points, points) / 2, max(1, BLOCK // len(points))
-    found = np.concatenate(
-        [np.argmin(halves - x[at : at + size] @ points.T, axis=1) for at in range(0, len(x), size)]
-    )
-    return found, np.linalg.norm(x - points[found], axis=1)

@@ -6,15 +6,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numba import njit
 
-from stylecontent_plugins.algorithms import Array
+from stylecontent_plugins.algorithms import Array, F
 from stylecontent_plugins.algorithms.boxes import sides
+from stylecontent_plugins.algorithms.compiling import compiled
 from stylecontent_plugins.algorithms.pca import fit_pca
 from stylecontent_plugins.algorithms.robust import robust_weights
 from stylecontent_plugins.algorithms.windows import window
 
-F = np.float32
 MOTIONS = np.array(
     [
         [[0, 0, 1], [0, 0, 0]],  # Across.
@@ -63,7 +62,7 @@ def fit_pyramid(views: Sequence[Array], rank: int) -> tuple[tuple[Level, ...], A
     """
     joined = np.hstack([stack.reshape(len(stack), -1) for stack in views])
     space = fit_pca(joined, rank)
-    deviations = np.sqrt(space.variances[: len(space.basis)])
+    deviations = space.deviations
     cuts = np.cumsum([stack[0].size for stack in views])[:-1]
     means, bases = np.split(space.mean, cuts), np.hsplit(space.basis * deviations[:, None], cuts)
     levels = tuple(
@@ -110,7 +109,7 @@ def align(
     return Match(pose, codes + gone[6:], seen, rebuilt)
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled
 def squared_residuals(seen: Array, rebuilt: Array) -> Array:
     """Summed over the channels."""
     squares = np.zeros(seen.shape[1:], F)
@@ -119,7 +118,7 @@ def squared_residuals(seen: Array, rebuilt: Array) -> Array:
     return squares
 
 
-@njit(cache=True, nogil=True, error_model="numpy", fastmath=True)
+@compiled
 def _step(
     seen: Array,
     rebuilt: Array,
@@ -153,7 +152,7 @@ def _step(
     return change
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled
 def _dot(a: Array, b: Array) -> np.float32:
     total = F(0)
     for k in range(len(a)):
@@ -161,7 +160,7 @@ def _dot(a: Array, b: Array) -> np.float32:
     return total
 
 
-@njit(cache=True, nogil=True, error_model="numpy", fastmath=True)
+@compiled
 def _flow(both: Array, motions: Array) -> Array:
     """How fast the window falls under each motion: -grad I . u.
 

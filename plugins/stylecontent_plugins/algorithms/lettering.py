@@ -9,8 +9,9 @@ from typing import Self
 
 import numpy as np
 
-from stylecontent_plugins.algorithms import Array, distances, restyling, retouching
-from stylecontent_plugins.algorithms.resampling import F, blur, displace
+from stylecontent_plugins.algorithms import Array, F, distances, restyling, retouching
+from stylecontent_plugins.algorithms.filters import blur
+from stylecontent_plugins.algorithms.resampling import displace
 from stylecontent_plugins.algorithms.restyling import soften
 from stylecontent_plugins.algorithms.threads import thread_map
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from stylecontent_plugins.algorithms import Array
-from stylecontent_plugins.algorithms.eigenspace import nearest
+from stylecontent_plugins.algorithms.groups import nearest_rows
 
 SAMPLES = {1: 361, 2: 41}  # Along each parameter, by the number of parameters.
 
@@ -64,7 +64,7 @@ class Sampling:
 
         From the nearest sample, one Gauss-Newton step along the tangents makes it continuous.
         """
-        found = nearest(points, codes)[0]
+        found = nearest_rows(codes, points)
         if not self.grid:
             return np.asarray(self.poses[found])
         cells, moves = np.transpose(np.unravel_index(found, self.grid)), np.eye(len(self.grid))

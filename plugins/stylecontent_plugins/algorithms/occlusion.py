@@ -11,10 +11,10 @@ import numpy as np
 
 from stylecontent_plugins.algorithms import Array
 from stylecontent_plugins.algorithms.eigenspace import fit_eigenspace, rebuild
-from stylecontent_plugins.algorithms.gradients import pooling
+from stylecontent_plugins.algorithms.filters import blur
 from stylecontent_plugins.algorithms.pca import Components
-from stylecontent_plugins.algorithms.robust import blocks, descend, geman_mcclure, robust_weights
-from stylecontent_plugins.algorithms.threads import thread_map
+from stylecontent_plugins.algorithms.robust import descend, geman_mcclure, robust_weights
+from stylecontent_plugins.algorithms.threads import blocks, thread_map
 
 SEARCHED = 32  # The search reads a lattice of about this many pixels on a side.
 NEIGHBOURHOOD = 0.05  # The blur that joins pixels, as a share of the image's side.
@@ -31,11 +31,9 @@ def side(shape: tuple[int, ...]) -> float:
 
 def local_mean(images: Array) -> Array:
     """The mean over each pixel's neighbourhood and channels, shaped as `images` are."""
-    height, width, channels = images.shape[1:]
-    blur = NEIGHBOURHOOD * side((height, width))
-    down, across = (pooling(size, blur, 1).astype(images.dtype) for size in (height, width))
-    grey = images[..., 0] if channels == 1 else images.mean(axis=3)
-    return np.broadcast_to((down @ grey @ across.T)[..., None], images.shape)
+    grey = images[..., 0] if images.shape[3] == 1 else images.mean(axis=3)
+    means = blur(grey, NEIGHBOURHOOD * side(images.shape[1:]))
+    return np.broadcast_to(means[..., None], images.shape)
 
 
 def expected_noise(images: Array, rank: int) -> Array:

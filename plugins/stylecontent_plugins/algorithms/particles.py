@@ -1,12 +1,10 @@
 """The compiled loops of the Coulomb warp: tracing particles down the field, and drawing them."""
 
 import numpy as np
-from numba import njit
 
-from stylecontent_plugins.algorithms import Array
+from stylecontent_plugins.algorithms import Array, F
+from stylecontent_plugins.algorithms.compiling import compiled_in_order
 
-compiled = njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract", "nsz"})
-F = np.float32
 ZERO, ONE, NEVER = F(0), F(1), F(1e30)
 BOX = 0.6  # The side of a drawn particle, in pixels.
 
@@ -18,7 +16,7 @@ X, Y, Z, WEST, EAST, NORTH, SOUTH, TOP, BOTTOM, TX, TY, TIME, MOVE = range(0, RO
 GO_EAST, GO_WEST, GO_SOUTH, GO_NORTH, GO_DOWN = map(F, range(5))
 
 
-@compiled
+@compiled_in_order
 def _exit_time(position: F, low: F, high: F) -> F:
     """When a particle leaves 0..1, given the velocities at both ends and a linear one between."""
     speed = low + (high - low) * position
@@ -39,7 +37,7 @@ def _exit_time(position: F, low: F, high: F) -> F:
     return time if (ratio > F(1e-30)) & (ratio < NEVER) else NEVER
 
 
-@compiled
+@compiled_in_order
 def _advance(position: F, low: F, high: F, time: F) -> F:
     """The position after `time`: x + v (exp(g t) - 1) / g, with g the velocity's slope."""
     speed, exponent = low + (high - low) * position, (high - low) * time
@@ -54,7 +52,7 @@ def _advance(position: F, low: F, high: F, time: F) -> F:
     return min(max(position + speed * span * f, ZERO), ONE)
 
 
-@compiled
+@compiled_in_order
 def _step(state: Array, count: int) -> None:
     """Take each particle to a face of its cell (Pollock 1988), and note which face.
 
@@ -88,7 +86,7 @@ def _step(state: Array, count: int) -> None:
         state[Z + i] = ZERO if state[MOVE + i] == GO_DOWN else z
 
 
-@compiled
+@compiled_in_order
 def fluxes(charge: Array, potential: Array) -> Array:
     """For each cell (slab, row, column): the flux east, south and down through its six faces."""
     slabs, height, width = potential.shape
@@ -112,7 +110,7 @@ def fluxes(charge: Array, potential: Array) -> Array:
     return cells
 
 
-@compiled
+@compiled_in_order
 def trace(charge: Array, potential: Array, displacements: Array) -> None:
     """Follow the field from each pixel centre of the far plate; fill `displacements` (2, h w)."""
     slabs, height, width = potential.shape
@@ -147,7 +145,7 @@ def trace(charge: Array, potential: Array, displacements: Array) -> None:
                 state[Z + i] = state[Z + count]
 
 
-@compiled
+@compiled_in_order
 def splat(displacements: Array, image: Array) -> None:
     """Add a box of unit mass to `image` for each displaced pixel centre, kept inside the frame."""
     height, width = image.shape

@@ -5,23 +5,23 @@ would cost several times as much.
 """
 
 import numpy as np
-from numba import njit
 
-from stylecontent_plugins.algorithms import Array
+from stylecontent_plugins.algorithms import Array, F
+from stylecontent_plugins.algorithms.compiling import compiled
 
 DIRECTIONS, CELLS = 8, 3  # A patch is CELLS x CELLS histograms.
 LENGTH = CELLS**2 * DIRECTIONS
 CELL = 4  # Pixels between a patch's histograms. They are read from maps at every second pixel.
 TURNS = np.arange(DIRECTIONS) * 2 * np.pi / DIRECTIONS
-COSINES, SINES = np.cos(TURNS).astype(np.float32), np.sin(TURNS).astype(np.float32)
+COSINES, SINES = np.cos(TURNS).astype(F), np.sin(TURNS).astype(F)
 FLOOR = 0.2  # A patch with under this share of the mean patch's contrast is not amplified further.
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled
 def _canvas(
     image: Array, corner: complex, across: complex, down: complex, height: int, width: int
 ) -> Array:
-    canvas = np.empty((height, width), np.float32)
+    canvas = np.empty((height, width), F)
     last = len(image) - 1.001
     for row in range(height):
         for column in range(width):
@@ -34,11 +34,11 @@ def _canvas(
     return canvas
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled
 def _maps(canvas: Array) -> Array:
     """Gradient strength by direction, in blocks of 2x2 pixels, blurred by [1, 2, 1] each way."""
     height, width = len(canvas) // 2 - 1, canvas.shape[1] // 2 - 1
-    maps = np.zeros((height, width, DIRECTIONS), np.float32)
+    maps = np.zeros((height, width, DIRECTIONS), F)
     for row in range(2 * height):
         for column in range(2 * width):
             run = canvas[row + 1, column + 2] - canvas[row + 1, column]
@@ -47,7 +47,7 @@ def _maps(canvas: Array) -> Array:
             least = COSINES[1] * np.sqrt(run * run + rise * rise)
             for k in range(DIRECTIONS):
                 share = run * COSINES[k] + rise * SINES[k] - least
-                maps[row >> 1, column >> 1, k] += max(share, np.float32(0))
+                maps[row >> 1, column >> 1, k] += max(share, F(0))
     flat = maps.reshape(-1)
     for stride in (DIRECTIONS, DIRECTIONS * width):
         before = flat.copy()
@@ -57,7 +57,7 @@ def _maps(canvas: Array) -> Array:
     return maps
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled
 def describe(images: Array, rows: Array, frames: Array, points: Array, out: Array) -> None:
     """Fill `out` (Q, n, LENGTH) with the patches at `points` (n, Q).
 
@@ -72,11 +72,11 @@ def describe(images: Array, rows: Array, frames: Array, points: Array, out: Arra
         width, height = int(xs.max() + half - left) + 8, int(ys.max() + half - top) + 8
         corner = origin + left * across + top * down
         maps = _maps(_canvas(images[rows[s]], corner, across, down, height, width))
-        totals = np.zeros(len(xs), np.float32)
+        totals = np.zeros(len(xs), F)
         for q in range(len(xs)):
             x, y = (xs[q] - half - left - 1.5) / 2, (ys[q] - half - top - 1.5) / 2
-            u, v, one = np.float32(x - int(x)), np.float32(y - int(y)), np.float32(1)
-            patch, total = out[q, s], np.float32(0)
+            u, v, one = F(x - int(x)), F(y - int(y)), F(1)
+            patch, total = out[q, s], F(0)
             for cell in range(CELLS * CELLS):
                 i, j = int(y) + cell // CELLS * (CELL // 2), int(x) + cell % CELLS * (CELL // 2)
                 for k in range(DIRECTIONS):
@@ -88,6 +88,6 @@ def describe(images: Array, rows: Array, frames: Array, points: Array, out: Arra
             totals[q] = total
         floor = FLOOR * totals.mean() + 1e-9
         for q in range(len(xs)):
-            patch, scale = out[q, s], np.float32(1 / (totals[q] + floor))
+            patch, scale = out[q, s], F(1 / (totals[q] + floor))
             for k in range(len(patch)):
                 patch[k] = np.sqrt(patch[k] * scale)

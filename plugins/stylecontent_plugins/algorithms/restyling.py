@@ -6,8 +6,9 @@ constants do not depend on the resolution. Lengths are in that copy's pixels, ca
 
 import numpy as np
 
-from stylecontent_plugins.algorithms import Array, distances
-from stylecontent_plugins.algorithms.resampling import F, blur, displace, gradient, grid, resize
+from stylecontent_plugins.algorithms import Array, F, distances
+from stylecontent_plugins.algorithms.filters import blur, resize
+from stylecontent_plugins.algorithms.resampling import displace, gradient, grid
 
 COARSE = 38
 REACH = 2.0  # Only distances within about this many units of an outline are compared.

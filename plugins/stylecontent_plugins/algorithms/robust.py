@@ -1,13 +1,9 @@
 """The Geman-McClure norm, and subspace fits under it (Black & Jepson 1996)."""
 
-import math
-
 import numpy as np
 
 from stylecontent_plugins.algorithms import Array
-from stylecontent_plugins.algorithms.threads import thread_map
-
-BLOCK = 2**18  # Elements that are worked on together, so that they stay in the cache.
+from stylecontent_plugins.algorithms.threads import blocks, thread_map
 
 
 def geman_mcclure(squares: Array, scale: float | Array) -> Array:
@@ -57,11 +53,6 @@ def descend(
         length = np.vecdot(downhill, direction)[:, None] / (curvature[:, None] + tiny)
         codes += length * direction
         residuals -= np.multiply(change, length, out=change)
-
-
-def blocks(rows: Array) -> list[Array]:
-    """`rows` in pieces that fit the cache."""
-    return np.array_split(rows, min(len(rows), math.ceil(rows.size / BLOCK)))
 
 
 def fit_annealed(basis: Array, centred: Array, scales: Array) -> Array:

@@ -1,5 +1,6 @@
 """Spreading work that releases the interpreter's lock over the cores that are ours."""
 
+import math
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -7,8 +8,18 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar
 
+import numpy as np
+
+from stylecontent_plugins.algorithms import Array
+
+BLOCK = 2**18  # Elements that are worked on together, so that they stay in the cache.
 T = TypeVar("T")
 R = TypeVar("R")
+
+
+def blocks(rows: Array) -> list[Array]:
+    """`rows` in pieces that fit the cache."""
+    return np.array_split(rows, min(len(rows), math.ceil(rows.size / BLOCK)))
 
 
 def thread_count() -> int:

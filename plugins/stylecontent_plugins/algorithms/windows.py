@@ -3,11 +3,10 @@
 import math
 
 import numpy as np
-from numba import njit
 
-from stylecontent_plugins.algorithms import Array
+from stylecontent_plugins.algorithms import Array, F
+from stylecontent_plugins.algorithms.compiling import compiled
 
-F = np.float32
 MOST_TAPS = 4  # Each way. It bounds the cost of a window, however large the frame.
 DIRECTIONS, CELL = 12, 4
 FAINT = 0.004  # One grey level in 255: a weaker gradient is noise.
@@ -19,7 +18,7 @@ def window_shape(size: Array, side: int) -> tuple[int, int]:
     return max(round(side / stretch), 3), max(round(side * stretch), 3)
 
 
-@njit(cache=True, nogil=True, error_model="numpy", fastmath=True)
+@compiled
 def window(frame: Array, pose: Array, shape: tuple[int, int]) -> Array:
     """The part of `frame` under `pose`, as an image of `shape`. The frame's border is repeated.
 
@@ -54,7 +53,7 @@ def window(frame: Array, pose: Array, shape: tuple[int, int]) -> Array:
     return result
 
 
-@njit(cache=True, nogil=True, error_model="numpy", fastmath=True)
+@compiled
 def slopes(image: Array) -> Array:
     """Central differences across and down (2, h, w), which are zero on the border."""
     rows, columns = image.shape
@@ -66,7 +65,7 @@ def slopes(image: Array) -> Array:
     return result
 
 
-@njit(cache=True, nogil=True, error_model="numpy", fastmath=True)
+@compiled
 def edges(image: Array) -> Array:
     """g / sqrt(|g|^2 + m^2) for the gradient g (2, h, w), of mean length m.
 
@@ -81,7 +80,7 @@ def edges(image: Array) -> Array:
     return gradient
 
 
-@njit(cache=True, nogil=True, error_model="numpy", fastmath=True)
+@compiled
 def edge_cells(image: Array) -> Array:
     """Histograms of gradients, with and without their sign, and brightness, in each cell.
 

@@ -4,11 +4,18 @@ import numpy as np
 from numpy.random import Generator
 
 from stylecontent import Array, Rank, Samples
-from stylecontent_plugins.algorithms.eigenspace import decompose, nearest
+from stylecontent_plugins.algorithms.eigenspace import decompose
+from stylecontent_plugins.algorithms.groups import nearest_rows
 from stylecontent_plugins.algorithms.rejection import learn_threshold
 from stylecontent_plugins.algorithms.subspace import gram
 from stylecontent_plugins.models.recognizing import FaceSpace, FaceSpaceModel
 from stylecontent_plugins.tasks.recognition_scores import Recognized
+
+
+def nearest(gallery: Array, codes: Array) -> tuple[Array, Array]:
+    """For each of `codes`, the index of the nearest in the `gallery`, and the distance to it."""
+    found = nearest_rows(codes, gallery)
+    return found, np.linalg.norm(codes - gallery[found], axis=1)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.random import Generator
 
 from stylecontent import Array, Incompatible, Model, Rank, Samples
-from stylecontent_plugins.algorithms.eigenspace import fit_eigenspace, locate, nearest
+from stylecontent_plugins.algorithms.eigenspace import fit_eigenspace, locate
+from stylecontent_plugins.algorithms.groups import nearest_rows
 from stylecontent_plugins.algorithms.manifolds import SAMPLES, Sampling, sample_poses, wrapped
 from stylecontent_plugins.algorithms.pca import Components
 from stylecontent_plugins.figures.manifolds import save_manifolds
@@ -27,7 +28,7 @@ class Appearance:
     def distances(self, codes: Array) -> Array:
         """From each of `codes` to the manifold, sought in the span of its few views."""
         span = np.linalg.qr(self.views.T).Q
-        found = nearest(self.points @ span, codes @ span)[0]
+        found = nearest_rows(codes @ span, self.points @ span)
         return np.asarray(np.linalg.norm(codes - self.points[found], axis=1))
 
 

@@ -6,7 +6,8 @@ from numpy.random import Generator
 from stylecontent import Array, Count, Positive, Samples
 from stylecontent_plugins.algorithms.discriminant import Discriminant
 from stylecontent_plugins.algorithms.eigenspace import fit_eigenspace
-from stylecontent_plugins.algorithms.gradients import oriented_gradients, pooling
+from stylecontent_plugins.algorithms.filters import blur
+from stylecontent_plugins.algorithms.gradients import oriented_gradients
 from stylecontent_plugins.algorithms.occlusion import expected_noise, fit_occluded, side
 from stylecontent_plugins.models.recognizing import (
     FaceSpace,
@@ -38,8 +39,7 @@ def edges(images: Array) -> Array:
 
 def visible(outliers: Array) -> Array:
     """Which of the features of `edges` the `outliers` leave to be seen."""
-    down, across = (pooling(length, *cell_size(outliers)) for length in outliers.shape[1:3])
-    covered = (down @ outliers[..., 0] @ across.T).reshape(len(outliers), -1)
+    covered = blur(outliers[..., 0], *cell_size(outliers)).reshape(len(outliers), -1)
     # An image that is all outliers is still matched, by its least covered cells.
     limit = np.maximum(MOST_COVERED, np.quantile(covered, 0.1, axis=1, keepdims=True))
     return np.tile(covered <= limit, ORIENTATIONS)

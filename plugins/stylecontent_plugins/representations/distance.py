@@ -1,6 +1,9 @@
 from dataclasses import dataclass
 
+import numpy as np
+
 from stylecontent import Array, Positive, Representation, Samples
+from stylecontent_plugins.algorithms.threads import blocks, thread_map
 from stylecontent_plugins.representations.grey import check_shapes
 
 
@@ -12,8 +15,11 @@ class Distances:
     def encode(self, samples: Samples) -> Samples:
         from stylecontent_plugins.algorithms import distances, restyling
 
-        codes = restyling.soften(distances.encode(samples.values), self.reach)
-        return samples.with_values(codes.reshape(len(samples), -1).astype(float))
+        def code(images: Array) -> Array:
+            return restyling.soften(distances.encode(images), self.reach)
+
+        codes = np.concatenate(thread_map(code, blocks(samples.values)), dtype=float)
+        return samples.with_values(codes.reshape(len(samples), -1))
 
     def decode(self, codes: Array) -> Array:
         from stylecontent_plugins.algorithms import distances

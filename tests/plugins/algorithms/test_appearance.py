@@ -4,10 +4,11 @@ from scipy.interpolate import CubicSpline, RBFInterpolator
 from scipy.optimize import minimize
 from scipy.spatial.distance import cdist
 
-from stylecontent_plugins.algorithms import eigenspace, manifolds, robust
+from stylecontent_plugins.algorithms import eigenspace, groups, manifolds, robust
 from stylecontent_plugins.algorithms.cropping import crop_object
 from stylecontent_plugins.algorithms.discriminant import fit_discriminant
 from stylecontent_plugins.algorithms.rejection import learn_threshold, separate
+from stylecontent_plugins.models.eigenfaces import nearest
 
 
 @pytest.mark.parametrize("shape", [(30, 20), (60, 500), (450, 420)], ids=str)
@@ -28,9 +29,9 @@ def test_every_route_to_an_eigenspace_agrees_with_the_svd(rng, shape, decay):
 
 
 def test_nearest_agrees_with_brute_force_across_blocks(rng, monkeypatch):
-    monkeypatch.setattr(eigenspace, "BLOCK", 70)
+    monkeypatch.setattr(groups, "BLOCK", 70)
     points, x = rng.normal(size=(20, 3)), rng.normal(size=(11, 3))
-    found, distances = eigenspace.nearest(points, x)
+    found, distances = nearest(points, x)
     np.testing.assert_array_equal(found, cdist(x, points).argmin(axis=1))
     np.testing.assert_allclose(distances, cdist(x, points).min(axis=1))
 
