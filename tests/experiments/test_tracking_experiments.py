@@ -15,7 +15,8 @@ from stylecontent import InputError, checks
 from stylecontent_plugins.datasets.moving import Moving, photograph
 from stylecontent_plugins.datasets.videos import Videos
 from stylecontent_plugins.models.adaptive import Adaptive
-from stylecontent_plugins.readers.videos import Film, read_boxes
+from stylecontent_plugins.readers.boxes import read_boxes
+from stylecontent_plugins.readers.videos import Film
 from stylecontent_plugins.tasks.tracking import Tracking
 
 COUNT = 8

@@ -7,7 +7,15 @@ from numpy.random import Generator
 
 from stylecontent import Array, InputError, Samples
 from stylecontent_plugins.datasets.stored import Labelled
-from stylecontent_plugins.readers.arrays import SUFFIXES, as_labels, check_size, read_arrays, shapes
+from stylecontent_plugins.readers.arrays import (
+    SUFFIXES,
+    as_labels,
+    as_values,
+    check_size,
+    read_arrays,
+    require_numbers,
+    shapes,
+)
 from stylecontent_plugins.readers.columns import listed
 from stylecontent_plugins.readers.files import one_file
 
@@ -41,15 +49,11 @@ class Arrays(Labelled):
         file, key, vectors = self._find()
         arrays = read_arrays(file, [key, *vectors])
         values, where = arrays[key], f'"{key}" in {file}'
-        if values.dtype.kind not in "biuf" or values.ndim < 2 or not values.size:
-            raise InputError(
-                f"{where} has the type {values.dtype} and the shape {values.shape}. "
-                "Give real numbers, shaped (rows, features)."
-            )
+        require_numbers(values, where)
         if self.labels:
             factors = self.table_factors(self.read_table(self.labels, (self.style, self.content)))
         elif vectors:
-            factors = {name: as_labels(arrays[name]) for name in vectors}
+            factors = {name: as_labels(arrays[name], f'"{name}" in {file}') for name in vectors}
         else:
             values, factors = self._cells(values, where)
         for name, labels in factors.items():
@@ -66,7 +70,7 @@ class Arrays(Labelled):
             f"{where}: {len(values)} samples of shape {values.shape[1:]}, "
             f"in {styles} styles and {contents} contents."
         )
-        values = self._scaled(values, where)
+        values = as_values(values, self.kind, where)
         return Samples(values, factors, {}, self.style, self.content, self.kind, notes=(note,))
 
     def _find(self) -> tuple[Path, str, list[str]]:
@@ -95,18 +99,3 @@ class Arrays(Labelled):
         present = ~np.isnan(grid).all(axis=tuple(range(2, grid.ndim)))
         styles, contents = np.nonzero(present)
         return grid[present], {self.style: styles, self.content: contents}
-
-    def _scaled(self, values: Array, where: str) -> Array:
-        if self.kind == "vector":
-            return np.ascontiguousarray(values, float)
-        white = np.iinfo(values.dtype).max if values.dtype in (np.uint8, np.uint16) else 1
-        if values.ndim < 3 or values.shape[3:] not in ((), (3,)):
-            raise InputError(
-                f"{where} has samples of shape {values.shape[1:]}. "
-                "Images are (height, width) or (height, width, 3)."
-            )
-        if values.min() < 0 or values.max() > white:
-            raise InputError(
-                f"{where} runs from {values.min():g} to {values.max():g}. Scale images to 0..1."
-            )
-        return np.divide(values, white, dtype=float, order="C")

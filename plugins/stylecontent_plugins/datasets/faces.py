@@ -8,9 +8,9 @@ from numpy.random import Generator
 
 from stylecontent import Array, Count, InputError, Samples
 from stylecontent_plugins.datasets.stored import Stored
-from stylecontent_plugins.readers.files import reading
+from stylecontent_plugins.readers.boxes import face_box
 from stylecontent_plugins.readers.listings import Listing, Pattern, excluded, named_files
-from stylecontent_plugins.readers.pictures import SUFFIXES, Box, ImageReader
+from stylecontent_plugins.readers.pictures import SUFFIXES, ImageReader
 
 
 @dataclass(frozen=True)
@@ -135,14 +135,6 @@ class Faces(Stored):
                 f"{folder} has none of the chosen {setting}. Set dataset.{setting}=all."
             )
         return layout, listing
-
-
-def face_box(file: Path) -> Box:
-    """The box in a file that ends with a face's centre x, centre y, width and height."""
-    with reading(file, "a face box, which ends with four whole numbers"):
-        x, y, width, height = map(int, file.read_bytes().split()[-4:])
-    left, top = x - width // 2, y - height // 2
-    return left, top, left + width, top + height
 
 
 def _named(template: str, listing: Listing) -> Array:

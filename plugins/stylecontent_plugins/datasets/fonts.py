@@ -70,14 +70,14 @@ class Fonts(Dataset):
         wants_text = any(character.isalnum() for character in characters)
         symbols = [face for face in found if face.symbols and wants_text]
         text = [face for face in found if not (face.symbols and wants_text)]
-        notes = [f"Left out as symbol fonts: {listed(symbols)}."] if symbols else []
+        notes = [f"Left out as symbol fonts: {names_of(symbols)}."] if symbols else []
         if not text:
             raise InputError(
                 " ".join([*notes, "No text font is left. Check dataset.path and dataset.exclude."])
             )
         glyphs, copies = draw_once(text, characters, self.size)
         if copies:
-            notes.append(f"Left out as second copies: {listed(copies)}.")
+            notes.append(f"Left out as second copies: {names_of(copies)}.")
 
         kin = families([face.family for face in glyphs])
         meta: dict[str, object] = {"ink": True}
@@ -128,5 +128,5 @@ def draw_once(
     return glyphs, copies
 
 
-def listed(fonts: list[Face]) -> str:
+def names_of(fonts: list[Face]) -> str:
     return ", ".join(face.name for face in fonts)

@@ -6,17 +6,15 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from numpy.random import Generator
 
-from stylecontent import Array, Bounds, InputError, Samples, progress
+from stylecontent import Array, Bounds, InputError, Samples
 from stylecontent_plugins.algorithms.cutouts import portrait
 from stylecontent_plugins.datasets.stored import FileSet
 from stylecontent_plugins.readers import landmarks, pictures
 from stylecontent_plugins.readers.columns import Columns
-from stylecontent_plugins.readers.files import require_memory
 from stylecontent_plugins.readers.listings import Listing, Pattern, named_files
 
 IMM = "**/{person:d}-{condition:d}*.*"
 EYES = {58: ((13, 20), (21, 28)), 68: ((36, 41), (42, 47))}  # The schemes of IMM and of iBUG.
-ROW = "row in the table"
 
 Span = tuple[Annotated[int, Bounds(least=0)], Annotated[int, Bounds(least=0)]]
 
@@ -71,18 +69,20 @@ class Landmarks(FileSet):
         for name, default in ((self.style, "person"), (self.content, "condition")):
             if name != default or table.matches(name):
                 factors[name] = table.labels(name)
-        return factors | {ROW: np.array(table.cells.index)}
+        return factors
 
     def sources(self) -> list[Path]:
         listing = self.listing()
-        marks = [] if self.location().is_file() else self._mark_files(listing)
+        marks = [] if listing.manifest else self._mark_files(listing)
         return self.files_read(listing) + marks
 
     def load(self, rng: Generator) -> Samples:
         listing = self.listing()
-        images = self._images(listing.files)
-        if self.location().is_file():
-            points, meta = self._from_table(listing, images)
+        images = landmarks.read_photographs(listing.files)
+        if listing.manifest:
+            sizes = [image.shape for image in images]
+            points = list(landmarks.table_points(listing.manifest, sizes))
+            meta: dict[str, Any] = {"format": ".csv"}
         else:
             points, meta = self._from_files(listing, images)
         if eyes := self._eyes(listing, points):
@@ -99,24 +99,11 @@ class Landmarks(FileSet):
             )
         if self.eyes and not eyes:
             notes.append("Errors are relative to a shape's radius, since dataset.eyes names none.")
-        return replace(
-            samples,
-            factors={name: labels for name, labels in samples.factors.items() if name != ROW},
-            annotations={**samples.annotations, **fields["annotations"]},
-            notes=tuple(notes),
-        )
+        annotations = {**samples.annotations, **fields["annotations"]}
+        return replace(samples, annotations=annotations, notes=tuple(notes))
 
     def _apart(self, names: Array) -> dict[str, Array]:
         return {self.style: names, self.content: np.full(len(names), "any")}
-
-    def _images(self, files: list[Path]) -> list[Array]:
-        images: list[Array] = []
-        total = 0
-        for file in progress(files, "Images", len(files)):
-            images.append(landmarks.read_photograph(file))
-            total += images[-1].nbytes
-            require_memory(total, f"The images up to {file}", "Use fewer, or smaller ones.")
-        return images
 
     def _mark_files(self, listing: Listing) -> list[Path]:
         find, found = landmarks.beside(landmarks.SUFFIXES), []
@@ -140,16 +127,6 @@ class Landmarks(FileSet):
         points = [mark.points for mark in marks]
         landmarks.require_one_count(dict(zip(files, map(len, points), strict=True)))
         return points, {"format": files[0].suffix.lower(), "outline": marks[0].outline}
-
-    def _from_table(
-        self, listing: Listing, images: list[Array]
-    ) -> tuple[list[Array], dict[str, Any]]:
-        table = self.read_table(self.location(), (self.file_column, self.style, self.content))
-        rows = listing.factors[ROW]
-        points = landmarks.table_points(replace(table, cells=table.cells.loc[rows]))
-        for row, shape, image in zip(rows, points, images, strict=True):
-            landmarks.check_points(shape, image.shape, f"{table.where}, row {row}")
-        return list(points), {"format": ".csv"}
 
     def _eyes(self, listing: Listing, points: list[Array]) -> tuple[Span, Span] | None:
         count = len(points[0])

@@ -7,6 +7,7 @@ from numpy.random import Generator
 from stylecontent import Array, Count, Dataset, InputError, NonNegative, Samples, Share
 from stylecontent_plugins.algorithms import colorimetry
 from stylecontent_plugins.readers import cie
+from stylecontent_plugins.readers.numerals import Decimal
 from stylecontent_plugins.readers.spectra import HEADINGS, read_spectra
 from stylecontent_plugins.readers.tables import read_table
 from stylecontent_plugins.tasks.translation import NOISELESS
@@ -31,7 +32,7 @@ class Spectra(Dataset):
     """A table of your own reflectance spectra, in place of `reflectances`."""
     lights_path: Path | None = None
     """A table of your own lights' spectra, in place of `illuminants`."""
-    decimal: Literal["point", "comma"] | None = None
+    decimal: Decimal | None = None
     """Those tables' decimal mark, if the numbers leave it in doubt."""
     encoding: str = "utf-8"
     """Those tables' text encoding."""

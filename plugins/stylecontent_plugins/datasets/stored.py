@@ -1,19 +1,23 @@
 """What datasets that read files have in common."""
 
 from collections.abc import Collection
-from dataclasses import field, replace
+from dataclasses import field
 from pathlib import Path
 from typing import Any, ClassVar
 
+import numpy as np
+
 from stylecontent import Array, Dataset, InputError, Positive, Samples, data_folder
-from stylecontent_plugins.readers.columns import Columns, Decimal
+from stylecontent_plugins.readers.columns import Columns
 from stylecontent_plugins.readers.listings import (
     Listing,
     Pattern,
     excluded,
     manifest_files,
+    manifest_names,
     named_files,
 )
+from stylecontent_plugins.readers.numerals import Decimal
 from stylecontent_plugins.readers.tables import read_table
 
 
@@ -95,6 +99,12 @@ class FileSet(Labelled):
 
     suffixes: ClassVar[tuple[str, ...]]
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name in self.periods:
+            if name not in self.angles:
+                raise InputError(f'dataset.periods names "{name}". Add it to dataset.angles too.')
+
     def listing(self) -> Listing:
         path = self.location()
         if path.is_file() and path.suffix.lower() not in self.suffixes:
@@ -106,27 +116,33 @@ class FileSet(Labelled):
                     f"dataset.pattern={self.pattern} has no {{{name}}}. "
                     "Its labels must include dataset.style, dataset.content and any dataset.angles."
                 )
-        return pattern.listing(named_files(path, self.suffixes, self.exclude), self.angles)
+        files = named_files(path, self.suffixes, self.exclude)
+        if not any(map(pattern.matches, files)):
+            raise InputError(
+                f"{next(iter(files.values()))} does not match the pattern {self.pattern}, nor "
+                "does any other file. Say where the labels are, as in "
+                "'dataset.pattern=\"{style}/{content}/*.*\"'."
+            )
+        return pattern.listing(files, self.angles)
 
     def _manifest(self, file: Path) -> Listing:
         table = self.read_table(file, (self.file_column, self.style, self.content))
-        names = table.labels(self.file_column)
-        keep = [not excluded(name.replace("\\", "/"), self.exclude) for name in names]
-        if not any(keep):
+        names = manifest_names(table, self.file_column)
+        keep = np.array([not excluded(name, self.exclude) for name in names])
+        if not keep.any():
             raise InputError(f"dataset.exclude leaves no file of {file}. Exclude fewer.")
-        table = replace(table, cells=table.cells[keep])
+        table = table.take(keep)
         return Listing(
             manifest_files(table, self.file_column, file.parent),
             self.table_factors(table, [self.file_column]),
             dict(zip(self.angles, table.numbers(self.angles).T, strict=True)),
+            table,
         )
 
     def files_read(self, listing: Listing) -> list[Path]:
-        return [self.location(), *listing.files] if self.location().is_file() else listing.files
+        return [self.location(), *listing.files] if listing.manifest else listing.files
 
     def samples(self, listing: Listing, values: Array, kind: str, **meta: object) -> Samples:
-        for name in self.periods.keys() - set(self.angles):
-            raise InputError(f'dataset.periods names "{name}". Add it to dataset.angles too.')
         if self.angles:
             meta |= {"angles": list(self.angles), "periods": self.periods}
         return Samples(

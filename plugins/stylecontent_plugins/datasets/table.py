@@ -70,16 +70,18 @@ class TableFile(Labelled):
         reasons |= {table.find(name): "a factor" for name in self.factors}
         if self.features:
             names = list(dict.fromkeys(map(table.find, self.features)))
-            for name in (roles | reasons.keys()).intersection(names):
-                raise InputError(
-                    f'Column "{name}" is in dataset.features, and has another role too.'
-                )
+            for name in names:
+                if name in roles or name in reasons:
+                    raise InputError(
+                        f'Column "{name}" is in dataset.features, and has another role too.'
+                    )
             used = {*roles, *names}
             others = [name for name in table.names if name not in used]
             return names, table.numbers(names), dict.fromkeys(others, "not chosen") | reasons
         free = [name for name in table.names if name not in roles and name not in reasons]
         numeric = table.numeric(free)
-        reasons |= dict.fromkeys(sorted(set(free) - set(numeric), key=free.index), "not numbers")
+        words = set(free) - set(numeric)
+        reasons |= {name: "not numbers" for name in free if name in words}
         values = table.numbers(numeric, "Mend the row, or put the column in dataset.ignore.")
         for name, column in zip(numeric, values.T, strict=True):
             if reason := bookkeeping(name, column, groups):

@@ -6,14 +6,14 @@ from numpy.random import Generator
 
 from stylecontent import Count, Dataset, InputError, Samples, data_folder
 from stylecontent_plugins.readers import pictures
-from stylecontent_plugins.readers.listings import named_files
-from stylecontent_plugins.readers.videos import (
+from stylecontent_plugins.readers.boxes import (
     annotated,
     check_start,
-    open_video,
     read_boxes,
     unlabelled_start,
 )
+from stylecontent_plugins.readers.listings import named_files
+from stylecontent_plugins.readers.videos import open_video
 from stylecontent_plugins.tasks.tracks import Course, Views, videos
 
 

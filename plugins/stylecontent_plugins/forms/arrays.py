@@ -1,11 +1,21 @@
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar
+from zipfile import ZipFile
 
 import numpy as np
 
 from stylecontent import InputError, Samples
-from stylecontent_plugins.readers.arrays import SUFFIXES, as_labels, check_size, read_arrays, shapes
+from stylecontent_plugins.readers.arrays import (
+    SUFFIXES,
+    as_labels,
+    as_values,
+    check_size,
+    read_arrays,
+    require_numbers,
+    shapes,
+)
 
 
 class ArraysForm:
@@ -23,31 +33,44 @@ class ArraysForm:
         fitting = [
             name for name, shape in found.items() if shape[1:] == like.shape and name not in names
         ]
-        key = settings.get("values") if settings.get("values") in fitting else None
-        if not key and len(fitting) != 1:
+        if settings.get("values") in fitting:
+            fitting = [settings["values"]]
+        if len(fitting) != 1:
             raise InputError(
                 f"{source} must hold one array of shape (rows, {', '.join(map(str, like.shape))}), "
                 f"or one that dataset.values names. It has {found}."
             )
-        key = key or fitting[0]
+        (key,) = fitting
         check_size(source, found[key])
         arrays = read_arrays(source, [key, *names])
-        values = arrays[key]
-        white = (
-            np.iinfo(values.dtype).max if like.kind == "image" and values.dtype.kind == "u" else 1
-        )
-        factors = {name: as_labels(arrays[name]) for name in names}
-        return replace(like, values=values / white, factors=factors, annotations={})
+        where = f'"{key}" in {source}'
+        require_numbers(arrays[key], where)
+        values = as_values(arrays[key], like.kind, where)
+        factors = {name: as_labels(arrays[name], f'"{name}" in {source}') for name in names}
+        return replace(like, values=values, factors=factors, annotations={})
 
     def write(self, result: Samples, source: Path, to: Path, settings: dict[str, Any]) -> None:
         arrays: dict[str, Any] = {"values": result.values, **result.factors, **result.annotations}
         if to.suffix.lower() == ".mat":
             from scipy.io import savemat
 
-            savemat(to, arrays)
+            # As cells, labels are not padded; as columns, vectors stand beside the rows.
+            cells = {name: labels.astype(object) for name, labels in result.factors.items()}
+            named = {_variable(name): array for name, array in (arrays | cells).items()}
+            savemat(to, named, oned_as="column")
         elif to.suffix.lower() == ".npz":
-            np.savez(to, **arrays)
+            # `savez` would take an array called "file" for its own argument.
+            with ZipFile(to, "w") as archive:
+                for name, array in arrays.items():
+                    with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                        np.save(member, array, allow_pickle=False)
         else:
             raise InputError(
                 f"{to.name} cannot hold arrays with their labels. End it in .npz or .mat."
             )
+
+
+def _variable(name: str) -> str:
+    """A name that MATLAB takes. Other signs than its own are written as their codes."""
+    valid = re.sub(r"[^A-Za-z0-9_]", lambda sign: f"0x{ord(sign[0]):02X}", name)
+    return valid if valid[:1].isalpha() else f"x{valid}"

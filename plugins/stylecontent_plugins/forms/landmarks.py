@@ -9,9 +9,10 @@ import numpy as np
 from stylecontent import Array, InputError, Samples
 from stylecontent_plugins.datasets.landmarks import held
 from stylecontent_plugins.forms import writing
-from stylecontent_plugins.forms.files import listed, listing, write_files
-from stylecontent_plugins.readers import landmarks, pictures, tables
-from stylecontent_plugins.readers.columns import Decimal
+from stylecontent_plugins.forms.files import write_files
+from stylecontent_plugins.forms.inputs import LISTING_SETTINGS, as_input, find_files, lists_files
+from stylecontent_plugins.readers import landmarks, pictures
+from stylecontent_plugins.readers.listings import Listing
 
 
 def asf_text(points: Array, outline: list[list[int]], name: str, size: tuple[int, ...]) -> str:
@@ -34,40 +35,64 @@ def pts_text(points: Array) -> str:
     return "\n".join(["version: 1", f"n_points: {len(points)}", "{", *rows, "}", ""])
 
 
+def finds_landmarks(like: Samples) -> bool:
+    """Whether the model is one of alignment, which knows where shapes usually lie."""
+    return "usual" in like.meta
+
+
+def given_points(
+    listing: Listing, images: list[Array], count: int, settings: dict[str, Any]
+) -> Array:
+    """The landmarks in the manifest or beside each image, shaped (images, count, 2); or NaN."""
+    given: list[tuple[int, object, Array]] = []
+    if listing.manifest and landmarks.point_numbers(listing.manifest):
+        shapes = landmarks.table_points(listing.manifest, [image.shape for image in images])
+        given = [(row, listing.manifest.where, shape) for row, shape in enumerate(shapes)]
+    else:
+        find = landmarks.beside(landmarks.SUFFIXES)
+        encoding, decimal = settings.get("encoding", "utf-8"), settings.get("decimal")
+        for row, (file, image) in enumerate(zip(listing.files, images, strict=True)):
+            if marked := find(file):
+                marks = landmarks.read_marks(marked, image.shape, encoding, decimal)
+                given.append((row, marked, marks.points))
+    points = np.full((len(images), count, 2), np.nan)
+    for row, where, shape in given:
+        if len(shape) != count:
+            raise InputError(
+                f"{where} has {len(shape)} landmarks, but the model was fitted to {count}. "
+                "Mark the same points, or remove them."
+            )
+        points[row] = shape
+    return points
+
+
 class LandmarksForm:
-    description = "an image, or a folder of images, with landmarks or a box beside any"
-    settings: ClassVar[dict[str, Any]] = {"pattern": str, "encoding": str, "decimal": Decimal}
+    description = "an image, or a folder or manifest of images, with landmarks or a box beside any"
+    settings: ClassVar[dict[str, Any]] = LISTING_SETTINGS
 
     def suits(self, source: Path, like: Samples) -> bool:
-        pictured = source.is_dir() or source.suffix.lower() in pictures.SUFFIXES
-        return pictured and "landmarks" in like.annotations
+        return "landmarks" in like.annotations and lists_files(source, pictures.SUFFIXES)
 
     def read(self, source: Path, like: Samples, settings: dict[str, Any]) -> Samples:
-        files, factors = listing(source, pictures.SUFFIXES, like, settings)
-        images = list(map(landmarks.read_photograph, files))
-        count, encoding = like.annotations["landmarks"].shape[1], settings.get("encoding", "utf-8")
-        starts, boxes = np.full((len(files), count, 2), np.nan), np.full((len(files), 4), np.nan)
-        find_points, find_box = map(landmarks.beside, (landmarks.SUFFIXES, (landmarks.BOX,)))
-        for row, (file, image) in enumerate(zip(files, images, strict=True)):
-            if marked := find_points(file):
-                marks = landmarks.read_marks(marked, image.shape, encoding, settings.get("decimal"))
-                if len(marks.points) != count:
-                    raise InputError(
-                        f"{marked} has {len(marks.points)} landmarks, but the model was fitted to "
-                        f"{count}. Mark the same points, or remove the file."
-                    )
-                starts[row] = marks.points
-            elif "usual" not in like.meta:
+        listing = find_files(source, pictures.SUFFIXES, like, settings)
+        files, images = listing.files, landmarks.read_photographs(listing.files)
+        points = given_points(listing, images, like.annotations["landmarks"].shape[1], settings)
+        unmarked = np.flatnonzero(np.isnan(points[:, 0, 0]))
+        if not finds_landmarks(like):
+            if len(unmarked):
+                file = files[unmarked[0]]
                 raise InputError(
                     f"{file} has no landmarks, and this model needs them. Put {file.stem}.asf, "
                     ".pts or .csv beside it. A model of experiment=landmarks can find them."
                 )
-            elif boxed := find_box(file):
-                boxes[row] = landmarks.read_box(boxed, image.shape, encoding)
-        if "usual" not in like.meta:
-            fields = held(images, list(starts), like.meta.get("crop"))
-            return replace(listed(like, fields["values"], factors), **fields)
-        unplaced = np.sum(np.isnan(starts[:, 0, 0]) & np.isnan(boxes[:, 0]))
+            fields = held(images, list(points), like.meta.get("crop"))
+            return replace(as_input(like, fields["values"], listing), **fields)
+        boxes, find_box = np.full((len(files), 4), np.nan), landmarks.beside((landmarks.BOX,))
+        encoding = settings.get("encoding", "utf-8")
+        for row in unmarked:
+            if boxed := find_box(files[row]):
+                boxes[row] = landmarks.read_box(boxed, images[row].shape, encoding)
+        unplaced = np.isnan(boxes[unmarked, 0]).sum()
         note = (
             f"{unplaced} of the {len(files)} images have no landmarks or {landmarks.BOX} file "
             "beside them. They start where the training shapes usually lay, so check the results."
@@ -75,17 +100,17 @@ class LandmarksForm:
         return replace(
             like,
             values=np.fromiter(images, object),
-            factors=factors,
-            annotations={"start": starts, "box": boxes},
+            factors=listing.factors,
+            annotations={"start": points, "box": boxes},
             notes=(note,) if unplaced else (),
         )
 
     def write(self, result: Samples, source: Path, to: Path, settings: dict[str, Any]) -> None:
-        if "usual" not in result.meta:
+        if not finds_landmarks(result):
             write_files(result, to)
             return
         names, shapes = result.labels("file").tolist(), result.annotations["landmarks"]
-        if to.suffix.lower() in tables.SUFFIXES:
+        if writing.names_table(to):
             titles = (f"{axis}{point}" for point in range(shapes.shape[1]) for axis in "xy")
             numbers = shapes.reshape(len(names), -1).T.round(3).tolist()
             writing.write_table(to, {"file": names, **dict(zip(titles, numbers, strict=True))})
@@ -93,7 +118,7 @@ class LandmarksForm:
         writing.need_folder(to)
         suffix = result.meta.get("format", ".csv")
         for name, image, points in zip(names, result.values, shapes, strict=True):
-            file = (to / name).with_suffix(suffix)
+            file = writing.inside(to, name).with_suffix(suffix)
             if file.exists():
                 raise InputError(f"{name} and another image would share {file.name}. Rename one.")
             file.parent.mkdir(parents=True, exist_ok=True)

@@ -6,12 +6,10 @@ from typing import Any, ClassVar
 import numpy as np
 
 from stylecontent import Array, InputError, Samples
-from stylecontent_plugins.forms.writing import TEXT, answer_columns, write_table
-from stylecontent_plugins.readers.columns import Columns, Decimal
-from stylecontent_plugins.readers.tables import SUFFIXES, read_table
+from stylecontent_plugins.forms.inputs import TABLE_SETTINGS, open_table
+from stylecontent_plugins.forms.writing import TEXT, answer_columns, names_table, write_table
+from stylecontent_plugins.readers.columns import Columns
 from stylecontent_plugins.tasks.applying import SYNTHESISED
-
-BLANKS = ("", "?", "NA", "NaN", "nan")
 
 
 class TableForm:
@@ -19,21 +17,19 @@ class TableForm:
 
     description = "a table"
     settings: ClassVar[dict[str, Any]] = {
-        "encoding": str,
-        "decimal": Decimal,
-        "sheet": str,
+        **TABLE_SETTINGS,
         "rename": dict[str, str],
         "relabel": dict[str, dict[str, str]],
     }
 
     def suits(self, source: Path, like: Samples) -> bool:
-        return source.suffix.lower() in (*SUFFIXES, ".txt") and len(like.shape) == 1
+        return names_table(source) and len(like.shape) == 1
 
     def read(self, source: Path, like: Samples, settings: dict[str, Any]) -> Samples:
         _, table = _open(source, like, settings)
         features = _features(table, like)
-        table = replace(table, cells=table.cells[_measured(table, features)])
-        if not len(table.cells):
+        table = table.take(_measured(table, features))
+        if not len(table):
             raise InputError(f"{source} has no row with measurements. Give it some.")
         factors = {name: table.text(name) for name in like.factors if table.matches(name)}
         notes = [f'{source} has no column "{like.style}", so its rows are taken to share one.']
@@ -46,35 +42,27 @@ class TableForm:
 
     def write(self, result: Samples, source: Path, to: Path, settings: dict[str, Any]) -> None:
         original, table = _open(source, result, settings)
-        features, rows = _features(table, result), len(table.cells)
+        features, columns = _features(table, result), table.as_lists()
         measured = _measured(table, features)
-
-        def spread(values: list[Any]) -> list[Any]:
-            given = iter(values)
-            return [next(given) if here else None for here in measured]
-
-        columns: dict[str, list[Any]] = {name: table.cells[name].tolist() for name in table.names}
         if to.suffix.lower() not in TEXT:  # These formats tell numbers from text.
-            columns = {name: _typed(cells) for name, cells in columns.items()}
-            numbers = replace(table, cells=table.cells[measured]).numbers(features)
-            columns |= {name: spread(numbers[:, i].tolist()) for i, name in enumerate(features)}
-            if result.meta.get(SYNTHESISED):
-                labels = [table.find(name) for name in result.factors if table.matches(name)]
-                columns |= {name: table.cells[name].tolist() for name in labels}
+            labels = _labels(table, result) if result.meta.get(SYNTHESISED) else set()
+            for name in columns.keys() - {*features, *labels}:
+                columns[name] = _typed(columns[name])
+            numbers = table.take(measured).numbers(features).T.tolist()
+            for name, column in zip(features, numbers, strict=True):
+                columns[name] = _spread(column, measured)
         if result.meta.get(SYNTHESISED):
-            answers: dict[str, list[Any]] = {"predicted": ["no"] * rows}
-            columns = _completed(columns, answers["predicted"], table, features, measured, result)
+            answers = {"predicted": _fill_in(columns, table, features, measured, result)}
         else:
-            answers = {name: spread(values) for name, values in answer_columns(result).items()}
+            answers = {name: _spread(v, measured) for name, v in answer_columns(result).items()}
+        for name in answers:
+            if name in original.names:
+                raise InputError(
+                    f'{source} already has a column "{name}". Rename it, so it is not lost.'
+                )
         header = dict(zip(table.names, original.names, strict=True))
-        for name in answers.keys() & {*header.values()}:
-            raise InputError(
-                f'{source} already has a column "{name}". Rename it, so it is not lost.'
-            )
         named = {header.get(name, name): cells for name, cells in columns.items()}
-        commas = table.delimiter != "," and any(
-            table.cells[f].str.contains(",").any() for f in features
-        )
+        commas = table.delimiter != "," and table.joined(features).str.contains(",").any()
         write_table(to, named | answers, table.delimiter, "," if commas else ".")
 
 
@@ -82,22 +70,32 @@ def _open(source: Path, like: Samples, settings: dict[str, Any]) -> tuple[Column
     """The table as it is, and with its columns renamed as in training."""
     rename = settings.get("rename", {})
     expected = (like.style, like.content, *like.meta.get("features", ()), *rename)
-    options = {key: settings[key] for key in ("encoding", "decimal", "sheet") if key in settings}
-    table = read_table(source, expected, **options)
+    table = open_table(source, expected, settings)
     return table, table.renamed(rename)
+
+
+def _labels(table: Columns, like: Samples) -> set[str]:
+    """The columns that hold factors."""
+    return {found for name in like.factors for found in table.matches(name)}
 
 
 def _features(table: Columns, like: Samples) -> list[str]:
     """The features' columns: by name, or in their order if training gave them no names."""
     if "features" in like.meta:
         return [table.find(name) for name in like.meta["features"]]
-    labels = {found for name in like.factors for found in table.matches(name)}
+    labels = _labels(table, like)
     return table.numeric([name for name in table.names if name not in labels])
 
 
 def _measured(table: Columns, features: list[str]) -> Array:
     """The rows that hold anything but labels. The others are cells to fill in."""
-    return np.asarray(~table.cells[features].isin(BLANKS).all(axis="columns"), bool)
+    return np.asarray(~table.gaps(features).all(axis=1))
+
+
+def _spread(values: list[Any], measured: Array) -> list[Any]:
+    """A column with `values` in the measured rows, and nothing in the others."""
+    given = iter(values)
+    return [next(given) if here else None for here in measured.tolist()]
 
 
 def _typed(cells: list[str]) -> list[Any]:
@@ -113,15 +111,18 @@ def _typed(cells: list[str]) -> list[Any]:
     return cells
 
 
-def _completed(
+def _fill_in(
     columns: dict[str, list[Any]],
-    marks: list[str],
     table: Columns,
     features: list[str],
     measured: Array,
     result: Samples,
-) -> dict[str, list[Any]]:
-    """Put each new row in the blank row that has its labels, or else at the end."""
+) -> list[Any]:
+    """Put each new row into `columns`: in the blank row that has its labels, or else at the end.
+
+    Returns "yes" for each row that is new, and "no" for the others.
+    """
+    marks: list[Any] = ["no"] * len(table)
     names = [table.find(name) if table.matches(name) else name for name in result.factors]
     for name in names:
         columns.setdefault(name, [None] * len(marks))
@@ -135,4 +136,4 @@ def _completed(
         marks[row] = "yes"
         for name, cell in zip([*names, *features], [*labels, *values], strict=True):
             columns[name][row] = cell
-    return columns
+    return marks

@@ -8,15 +8,14 @@ import numpy as np
 
 from stylecontent import Array, InputError, Samples
 from stylecontent_plugins.algorithms.boxes import corners
-from stylecontent_plugins.forms.writing import write_table
-from stylecontent_plugins.readers import tables
-from stylecontent_plugins.readers.videos import (
+from stylecontent_plugins.forms.writing import names_table, write_table
+from stylecontent_plugins.readers.boxes import (
     box_files,
     check_start,
-    open_video,
     read_boxes,
     unlabelled_start,
 )
+from stylecontent_plugins.readers.videos import open_video
 from stylecontent_plugins.tasks.tracks import objects
 
 
@@ -58,7 +57,7 @@ class VideoForm:
         columns |= {name: labels for name, labels in result.factors.items() if name == "view"}
         points = corners(numbers["poses"]).round(2)
         columns |= {f"{'xy'[axis]}{k + 1}": points[:, k, axis] for k, axis in np.ndindex(4, 2)}
-        if to.suffix.lower() not in tables.SUFFIXES:
+        if not names_table(to):
             if to.suffix:
                 raise InputError(f"The track is a table, and {to.name} is none. End it in .csv.")
             to.mkdir()

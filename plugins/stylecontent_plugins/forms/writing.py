@@ -2,7 +2,8 @@
 
 import csv
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -10,8 +11,15 @@ from urllib.parse import unquote
 import numpy as np
 
 from stylecontent import Array, InputError, Samples, as_cell
+from stylecontent_plugins.readers import glyphs, pictures, tables
 
 TEXT = (".csv", ".tsv", ".txt")
+TABLES = (*tables.SUFFIXES, ".txt")
+SHEET = (1_048_576, 16_384)  # The most rows and columns that Excel opens.
+
+
+def names_table(path: Path) -> bool:
+    return path.suffix.lower() in TABLES
 
 
 def answer_columns(result: Samples) -> dict[str, list[Any]]:
@@ -36,25 +44,32 @@ def write_table(
         case ".arff":
             _write_arff(file, columns)
         case suffix if suffix in TEXT:
-            with file.open("w", encoding="utf-8", newline="") as stream:
-                writer = csv.writer(stream, delimiter="\t" if suffix == ".tsv" else delimiter)
-                for row in (columns, *rows):
-                    writer.writerow(
-                        repr(cell).replace(".", decimal)
-                        if isinstance(cell, float)
-                        else as_cell(cell)
-                        for cell in row
-                    )
+            # A table that came with semicolons keeps them, but tabs do not belong in a .csv.
+            delimiter = {".tsv": "\t", ".csv": delimiter.replace("\t", ",")}.get(suffix, delimiter)
+            _write_text(file, chain([list(columns)], rows), delimiter, decimal)
         case _:
             raise InputError(
                 f"{file.name} names no table. End it in .csv, .tsv, .xlsx, .parquet or .arff."
             )
 
 
+def _write_text(file: Path, rows: Iterable[Sequence[Any]], delimiter: str, decimal: str) -> None:
+    with file.open("w", encoding="utf-8", newline="") as stream:
+        csv.writer(stream, delimiter=delimiter).writerows(
+            [repr(c).replace(".", decimal) if isinstance(c, float) else as_cell(c) for c in row]
+            for row in rows
+        )
+
+
 def _write_workbook(file: Path, rows: Sequence[Sequence[Any]]) -> None:
     from openpyxl import Workbook
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
+    if len(rows) > SHEET[0] or len(rows[0]) > SHEET[1]:
+        raise InputError(
+            f"{file.name} would have {len(rows):,} rows and {len(rows[0]):,} columns, which is "
+            "more than Excel opens. End it in .csv or .parquet."
+        )
     book = Workbook()
     for number, row in enumerate(rows, 1):
         for column, value in enumerate(row, 1):
@@ -91,11 +106,16 @@ def write_image(file: Path, image: Array, ink: bool = False) -> None:
 
 
 def need_folder(to: Path) -> None:
-    if to.suffix.lower() in (".png", ".jpg", ".csv", ".ttf", ".otf"):
+    if to.suffix.lower() in (*TABLES, *pictures.SUFFIXES, *glyphs.SUFFIXES):
         raise InputError(
             f"The answer is several files, and {to.name} names one. Give --to a folder."
         )
     to.mkdir()
+
+
+def inside(folder: Path, name: str) -> Path:
+    """The place in `folder` for an input's path, even one that is absolute or leads upward."""
+    return folder.joinpath(*("%2E%2E" if part == ".." else part for part in name.split("/")))
 
 
 def file_name(label: str, others: Collection[str]) -> str:

@@ -1,42 +1,41 @@
 """A table's columns of text, found by name and read as labels or as numbers."""
 
-import re
 import unicodedata
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property
 from itertools import compress
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 
 from stylecontent import Array, InputError
+from stylecontent_plugins.readers import numerals
+from stylecontent_plugins.readers.numerals import MARKS, OTHER_MARK, Decimal
 
-Decimal = Literal["point", "comma"]
-
-GAPS = ("", "na", "n/a", "#n/a", "nan", "<na>", "null", "none", "?", "-", ".")
-MINUS = "\N{MINUS SIGN}"
-SEPARATORS = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{RIGHT SINGLE QUOTATION MARK}"
-PLAIN = r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?"
-# Also what only looks like a number, such as 12%, $5, (3.5) or 160 Hz: it must not pass for text.
-NUMBER_LIKE = (
-    rf"[-+{MINUS}('$€£<> ]*[.,]?\d[\d.,{SEPARATORS}]*([eE][-+]?\d+)?"
-    rf"([-)%$€£°]|[{SEPARATORS}][^\d ]{{1,3}})?"
-)
-MARKS = {"point": ".", "comma": ","}
-OTHER_MARK = {".": ",", ",": "."}
+UNNAMED = "Unnamed: "
+"""With its place, the name of a column that has none. pandas calls it the same."""
 
 
-@lru_cache(maxsize=2**16)
 def folded(name: str) -> str:
     """A column's name without its case, spaces and underscores."""
-    return re.sub(r"[\s_]+", "", unicodedata.normalize("NFKC", name)).casefold()
+    return "".join(unicodedata.normalize("NFKC", name).replace("_", " ").split()).casefold()
+
+
+def listed(names: Sequence[str], most: int = 12) -> str:
+    """Names for a message, with the middle of a long list left out."""
+    return ", ".join(names if len(names) <= most else [*names[: most - 2], "...", *names[-2:]])
 
 
 @dataclass(frozen=True)
 class Columns:
+    names: list[str]
+    rows: Array
+    """Each row's number in the file."""
     cells: Any
-    """A DataFrame of text, indexed by the rows' numbers in the file."""
+    """One pandas Series of all the text, row after row. A DataFrame would cost a call for each
+    column, and a table may have thousands."""
     where: str
     """The file, for messages."""
     decimal: Decimal | None = None
@@ -45,15 +44,12 @@ class Columns:
     nominal: frozenset[str] = frozenset()
     """The columns that the file declares to be labels."""
 
-    @property
-    def names(self) -> list[str]:
-        return list(self.cells.columns)
+    def __len__(self) -> int:
+        return len(self.rows)
 
     def matches(self, name: str) -> list[str]:
         """The column of that name, or else those that differ from it only in case and spaces."""
-        if name in self.cells:
-            return [name]
-        return [column for column in self.names if folded(column) == folded(name)]
+        return [name] if name in self._places else self._spellings.get(folded(name), [])
 
     def find(self, name: str) -> str:
         """The header's spelling of `name`."""
@@ -71,14 +67,35 @@ class Columns:
     def renamed(self, names: Mapping[str, str]) -> Self:
         """With new names for those of the old `names` that are here."""
         new = {self.find(old): name for old, name in names.items() if self.matches(old)}
-        cells = self.cells.rename(columns=new)
-        for name in cells.columns[cells.columns.duplicated()]:
+        header = [new.get(name, name) for name in self.names]
+        name, count = Counter(header).most_common(1)[0]
+        if count > 1:
             raise InputError(f'{self.where} has a column "{name}" already. Choose another name.')
-        return replace(self, cells=cells, nominal=frozenset(new.get(n, n) for n in self.nominal))
+        return replace(self, names=header, nominal=frozenset(new.get(n, n) for n in self.nominal))
+
+    def take(self, keep: Array) -> Self:
+        """The rows where `keep` is true."""
+        cells = self.cells[np.repeat(keep, len(self.names))]
+        return replace(self, rows=self.rows[keep], cells=cells)
+
+    def without(self, names: Sequence[str]) -> Self:
+        keep = ~np.isin(self.names, names)
+        cells = self.cells[np.tile(keep, len(self))]
+        return replace(self, names=list(compress(self.names, keep)), cells=cells)
+
+    def joined(self, names: Sequence[str]) -> Any:
+        """These columns end to end, as one Series."""
+        places = np.array([self._places[self.find(name)] for name in names], int)
+        return self.cells.take(np.add.outer(places, len(self.names) * np.arange(len(self))).ravel())
+
+    def as_lists(self) -> dict[str, list[Any]]:
+        """Every column, exactly as it is written."""
+        cells = self.cells.to_numpy(object).reshape(len(self), len(self.names))
+        return dict(zip(self.names, cells.T.tolist(), strict=True))
 
     def text(self, name: str) -> Array:
         """A column as it is written, with one spelling for each accented letter."""
-        return np.array(self.cells[self.find(name)].str.normalize("NFC").tolist(), dtype=str)
+        return np.array(self.joined([name]).str.normalize("NFC").tolist(), dtype=str)
 
     def labels(self, name: str) -> Array:
         """A column in which every row must have a label."""
@@ -90,79 +107,61 @@ class Columns:
             )
         return labels
 
+    def gaps(self, names: Sequence[str]) -> Array:
+        """Where these columns are empty or hold such as NA, shaped (rows, names)."""
+        return self._by_row(numerals.is_gap(self.joined(names)))
+
+    def number_like(self, names: Sequence[str]) -> Array:
+        """Where these columns hold what looks like a number, shaped (rows, names)."""
+        return self._by_row(numerals.is_number_like(self.joined(names)))
+
     def numeric(self, names: Sequence[str]) -> list[str]:
         """Those columns most of whose entries are numbers. The rest are then faults, not labels."""
-        cells = self._joined(names)
-        numbers, gaps = (
-            mask.to_numpy(bool).reshape(len(names), len(self.cells)).sum(axis=1)
-            for mask in (cells.str.fullmatch(NUMBER_LIKE), cells.str.lower().isin(GAPS))
-        )
-        mostly = numbers >= np.maximum(len(self.cells) - numbers - gaps, 1)
+        numbers = self.number_like(names).sum(axis=0)
+        words = len(self) - numbers - self.gaps(names).sum(axis=0)
+        mostly = numbers >= np.maximum(words, 1)
         return [name for name in compress(names, mostly) if name not in self.nominal]
 
     def numbers(self, names: Sequence[str], remedy: str = "Mend or remove the row.") -> Array:
         """These columns, in this order, shaped (rows, names)."""
-        cells = self._joined(names)
+        cells = self.joined(names)
 
         def first(mask: Array) -> str:
-            column, row = divmod(int(mask.argmax()), len(self.cells))
+            column, row = divmod(int(mask.argmax()), len(self))
             cell = cells.iloc[mask.argmax()]
             return self._place(names[column], row) + (f' holds "{cell[:40]}"' if cell else "")
 
-        decimal = MARKS[self.decimal] if self.decimal else self._decimal_mark(cells, first)
-        values = _parsed(cells, decimal)
+        if self.decimal:
+            mark = MARKS[self.decimal]
+        else:
+            mark, doubtful = numerals.decimal_mark(cells, self.delimiter)
+            if doubtful.any():
+                raise InputError(
+                    f"{first(doubtful)}, whose mark may part decimals or thousands. "
+                    "Set dataset.decimal=point or dataset.decimal=comma."
+                )
+        values = numerals.parsed(cells, mark)
         if (bad := ~np.isfinite(values)).any():
             cell = cells.iloc[[bad.argmax()]]
             fault = ", which is not a number" if cell.item() else " is empty"
-            if np.isfinite(_parsed(cell, OTHER_MARK[decimal])).all():
-                fault += f' when the decimal mark is "{decimal}"'
+            if np.isfinite(numerals.parsed(cell, OTHER_MARK[mark])).all():
+                fault += f' when the decimal mark is "{mark}"'
             raise InputError(f"{first(bad)}{fault}. {remedy}")
-        return values.reshape(len(names), len(self.cells)).T.copy()
+        return self._by_row(values).copy()
 
-    def _joined(self, names: Sequence[str]) -> Any:
-        """The columns end to end. One pass over them all is far quicker than one over each."""
-        import pandas as pd
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {name: place for place, name in enumerate(self.names)}
 
-        nothing = pd.Series([], dtype="string[pyarrow]")
-        columns = [self.cells[self.find(name)] for name in names]
-        return pd.concat([nothing, *columns], ignore_index=True)
+    @cached_property
+    def _spellings(self) -> dict[str, list[str]]:
+        spellings = defaultdict(list)
+        for name in self.names:
+            spellings[folded(name)].append(name)
+        return spellings
+
+    def _by_row(self, joined: Array) -> Array:
+        return joined.reshape(-1, len(self)).T
 
     def _place(self, name: str, row: int) -> str:
-        return f'{self.where}, row {self.cells.index[row]}, column "{self.find(name)}"'
-
-    def _decimal_mark(self, cells: Any, first: Callable[[Array], str]) -> str:
-        """The mark under which more cells are numbers. If only their values differ, stop."""
-        commas = cells.str.contains(",", regex=False).to_numpy(bool)
-        if self.delimiter == "," and not commas.any():
-            return "."
-        point, comma = (_parsed(cells, mark) for mark in ".,")
-        if lead := np.isfinite(point).sum() - np.isfinite(comma).sum():
-            return "." if lead > 0 else ","
-        differs = np.abs(point - comma) > 0
-        # Is 1.234 a thousand and more? It may be beside semicolons, or beside tabs and 987.
-        if self.delimiter == "," or (self.delimiter != ";" and differs.all()):
-            differs &= commas
-        if differs.any():
-            raise InputError(
-                f"{first(differs)}, whose mark may part decimals or thousands. "
-                "Set dataset.decimal=point or dataset.decimal=comma."
-            )
-        return "."
-
-
-def _parsed(cells: Any, decimal: str) -> Array:
-    """Text as numbers, or NaN. Thousands may be set apart, but only in groups of three."""
-    plain = cells.str.fullmatch(PLAIN)
-    if decimal == "," or not plain.all():
-        separator, mark = f"[{SEPARATORS}{OTHER_MARK[decimal]}]", re.escape(decimal)
-        cells = cells.str.replace(MINUS, "-")
-        grouped = cells.str.fullmatch(rf"[-+]?[1-9]\d{{0,2}}({separator}\d{{3}})+({mark}\d*)?")
-        cells = cells.mask(grouped, cells.str.replace(separator, "", regex=True))
-        plain = cells.str.fullmatch(PLAIN.replace(r"\.", mark))
-        cells = cells.str.replace(decimal, ".").where(plain, "nan")
-    return np.asarray(cells.astype("float64[pyarrow]").to_numpy(float, na_value=np.nan))
-
-
-def listed(names: Sequence[str], most: int = 12) -> str:
-    """Names for a message, with the middle of a long list left out."""
-    return ", ".join(names if len(names) <= most else [*names[: most - 2], "...", *names[-2:]])
+        return f'{self.where}, row {self.rows[row]}, column "{self.find(name)}"'

@@ -1,5 +1,6 @@
-"""What every reader needs: a folder's files, a file named in errors, and room in memory."""
+"""What every reader needs: a folder's files, their text, their names in errors, and memory."""
 
+import codecs
 import os
 import resource
 from collections.abc import Collection, Iterator
@@ -9,6 +10,13 @@ from pathlib import Path
 from stylecontent import InputError, natural_key
 
 CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+BYTE_ORDER_MARKS = {  # UTF-32's little-endian mark begins with UTF-16's, so it comes first.
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+    codecs.BOM_UTF8: "utf-8-sig",
+}
 
 
 def files_under(path: Path, suffixes: Collection[str]) -> list[Path]:
@@ -61,6 +69,30 @@ def reading(file: Path, kind: str) -> Iterator[None]:
         raise InputError(
             f"{file} cannot be read as {kind} ({reason.rstrip('.')}). Mend, replace or remove it."
         ) from None
+
+
+def refuse_formats(file: Path, suffixes: Collection[str], instead: str) -> None:
+    if file.suffix.lower() in suffixes:
+        raise InputError(f"{file} is in a format that is not read. Save it as {instead}.")
+
+
+def read_text(file: Path, encoding: str = "utf-8") -> str:
+    """A file's text, in the encoding of its byte-order mark if it has one."""
+    with reading(file, "text"):
+        data = file.read_bytes()
+    marked = (name for mark, name in BYTE_ORDER_MARKS.items() if data.startswith(mark))
+    encoding = next(marked, encoding)
+    remedy = "Save it as UTF-8, or name its encoding, as in dataset.encoding="
+    try:
+        text = data.decode(encoding)
+    except LookupError:
+        raise InputError(f"dataset.encoding={encoding} is unknown. Try utf-8 or cp1252.") from None
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{file}, line {line} is not {encoding} text. {remedy}cp1252.") from None
+    if "\0" in text:
+        raise InputError(f"{file} is not {encoding} text. {remedy}utf-16-le.")
+    return text
 
 
 def memory() -> int:

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from stylecontent import Array, InputError
+from stylecontent_plugins.readers.files import files_under, reading
 from stylecontent_plugins.readers.typefaces import holds_symbols
 
 SUFFIXES = (".ttf", ".otf", ".ttc", ".otc")
@@ -77,14 +78,8 @@ class Face:
 
 def font_files(path: Path) -> list[Path]:
     """The file itself, or the fonts anywhere under a folder."""
-    if not path.exists():
-        raise InputError(f"{path} does not exist. Give a font file, or a folder of them.")
-    if path.is_file():
-        return [path]
-    files = [f for f in sorted(path.rglob("[!.]*")) if f.suffix.lower() in SUFFIXES and f.is_file()]
-    if not files:
-        raise InputError(f"{path} holds no TTF, OTF or TTC file. Give a folder that does.")
-    return files
+    # Systems' font folders keep links to fonts that have since been removed.
+    return sorted(filter(Path.is_file, files_under(path, SUFFIXES)))
 
 
 def faces(file: Path) -> list[Face]:
@@ -115,12 +110,7 @@ def _reading(file: Path) -> Iterator[None]:
     level = log.level
     log.setLevel(logging.CRITICAL)
     try:
-        yield
-    except InputError:
-        raise
-    except Exception as error:
-        raise InputError(
-            f"{file} is not a readable font ({error}). Replace or remove it."
-        ) from None
+        with reading(file, "a font"):
+            yield
     finally:
         log.setLevel(level)

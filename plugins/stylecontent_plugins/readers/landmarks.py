@@ -1,17 +1,19 @@
 """Landmark files: .asf, .pts and CSV. Points are (x, y) in pixels, the first being (0, 0)."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from stylecontent import Array, InputError
-from stylecontent_plugins.readers.columns import PLAIN, Columns, Decimal, folded
-from stylecontent_plugins.readers.files import reading
+from stylecontent import Array, InputError, progress
+from stylecontent_plugins.readers.columns import Columns, folded
+from stylecontent_plugins.readers.files import read_text, require_memory
+from stylecontent_plugins.readers.numerals import PLAIN, Decimal
 from stylecontent_plugins.readers.pictures import ImageReader
-from stylecontent_plugins.readers.tables import read_table, read_text
+from stylecontent_plugins.readers.tables import read_table
 
 SUFFIXES = (".asf", ".pts", ".csv")
 BOX = ".box"
@@ -27,9 +29,14 @@ class Marks:
     """What an .asf file also says of each point: its path, its type, and its two neighbours."""
 
 
-def read_photograph(file: Path) -> Array:
-    """A grey image in bytes: large photographs would take eight times the room as floats."""
-    return np.asarray(np.rint(255 * ImageReader().read(file)), np.uint8)
+def read_photographs(files: Sequence[Path]) -> list[Array]:
+    """Grey images in bytes: large photographs would take eight times the room as floats."""
+    images, total = [], 0
+    for file in progress(files, "Images"):
+        images.append(np.asarray(np.rint(255 * ImageReader().read(file)), np.uint8))
+        total += images[-1].nbytes
+        require_memory(total, f"The images up to {file}", "Use fewer, or smaller ones.")
+    return images
 
 
 def beside(suffixes: tuple[str, ...]) -> Callable[[Path], Path | None]:
@@ -77,14 +84,21 @@ def read_box(file: Path, size: tuple[int, ...], encoding: str = "utf-8") -> Arra
     return box
 
 
-def table_points(table: Columns) -> Array:
-    """The columns x0, y0, x1, y1, ... of a table with a row an image. Shaped (rows, P, 2)."""
+def point_numbers(table: Columns) -> list[str]:
+    """The numbers in the names of a table's columns x0, y0, x1, y1, ..."""
     found = (re.fullmatch(r"[xy]([0-9]+)", folded(name)) for name in table.names)
-    numbers = sorted({match[1] for match in found if match}, key=int)
-    if not numbers:
+    return sorted({match[1] for match in found if match}, key=int)
+
+
+def table_points(table: Columns, sizes: Sequence[tuple[int, ...]]) -> Array:
+    """The landmarks in a table with a row for each image of these `sizes`. Shaped (rows, P, 2)."""
+    if not (numbers := point_numbers(table)):
         raise InputError(f"{table.where} has no landmarks. Name their columns x0, y0, x1, y1, ...")
     values = table.numbers([axis + number for number in numbers for axis in "xy"])
-    return values.reshape(len(values), -1, 2)
+    points = values.reshape(len(values), -1, 2)
+    for row, shape, size in zip(table.rows, points, sizes, strict=True):
+        check_points(shape, size, f"{table.where}, row {row}")
+    return points
 
 
 def check_points(points: Array, size: tuple[int, ...], where: str) -> None:
@@ -104,18 +118,17 @@ def check_points(points: Array, size: tuple[int, ...], where: str) -> None:
 
 
 def require_one_count(counts: Mapping[Path, int]) -> None:
-    values, tallies = np.unique(list(counts.values()), return_counts=True)
+    usual, tally = Counter(counts.values()).most_common(1)[0]
     for file, count in counts.items():
-        if count != (usual := values[tallies.argmax()]):
+        if count != usual:
             raise InputError(
-                f"{file} has {count} landmarks, but {tallies.max()} of the {len(counts)} files "
+                f"{file} has {count} landmarks, but {tally} of the {len(counts)} files "
                 f"have {usual}. Mark the same points in every image."
             )
 
 
 def _lines(file: Path, encoding: str) -> list[Line]:
-    with reading(file, "text"):
-        stripped = enumerate(map(str.strip, read_text(file, encoding).splitlines()), 1)
+    stripped = enumerate(map(str.strip, read_text(file, encoding).splitlines()), 1)
     lines = [(number, text) for number, text in stripped if text and not text.startswith("#")]
     if not lines:
         raise InputError(f"{file} is empty. Mend or remove it.")

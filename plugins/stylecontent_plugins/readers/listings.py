@@ -11,8 +11,9 @@ from pathlib import Path
 import numpy as np
 
 from stylecontent import Array, InputError
-from stylecontent_plugins.readers.columns import PLAIN, Columns
+from stylecontent_plugins.readers.columns import Columns
 from stylecontent_plugins.readers.files import files_under, reading
+from stylecontent_plugins.readers.numerals import PLAIN
 
 
 @dataclass(frozen=True)
@@ -21,12 +22,15 @@ class Listing:
     factors: dict[str, Array]
     angles: dict[str, Array]
     """The factors that are also numbers."""
+    manifest: Columns | None = None
+    """The files' rows in the table that listed them."""
 
     def take(self, keep: Array) -> "Listing":
         return Listing(
             list(compress(self.files, keep)),
             {name: labels[keep] for name, labels in self.factors.items()},
             {name: numbers[keep] for name, numbers in self.angles.items()},
+            self.manifest and self.manifest.take(keep),
         )
 
 
@@ -67,28 +71,36 @@ class Pattern:
     def matches(self, name: str) -> bool:
         return self.shortest.fullmatch(name) is not None
 
+    def labels(self, name: str, needed: Collection[str]) -> dict[str, str]:
+        """The labels in a name, if it matches. One that reads two ways is refused if `needed`."""
+        first, last = self.shortest.fullmatch(name), self.longest.fullmatch(name)
+        if not first or not last:
+            return {}
+        for field in self.fields:
+            if field in needed and first[field] != last[field]:
+                raise InputError(
+                    f'In {name}, {field} could be "{first[field]}" or "{last[field]}". '
+                    f"Rename it, mark the numbers in {self.text} as {{name:d}}, "
+                    "or list the files in a manifest."
+                )
+        return {field: first[field] for field in self.fields if first[field] == last[field]}
+
     def listing(self, files: dict[str, Path], angles: Sequence[str] = ()) -> Listing:
         """The labels in the names of `files`, each of which must match in just one way."""
         rows = []
         for name, file in files.items():
-            first, last = self.shortest.fullmatch(name), self.longest.fullmatch(name)
-            if not first or not last:
+            if not (labels := self.labels(name, self.fields)):
                 raise InputError(
                     f"{file} does not match the pattern {self.text}. "
                     "Rename it, or leave it out with dataset.exclude."
                 )
-            for field in self.fields:
-                if first[field] != last[field]:
+            for angle in angles:
+                if not re.fullmatch(PLAIN, labels[angle]):
                     raise InputError(
-                        f'In {file}, {field} could be "{first[field]}" or "{last[field]}". '
-                        f"Rename it, mark the numbers in {self.text} as {{name:d}}, "
-                        "or list the files in a manifest."
+                        f'In {file}, {angle} is "{labels[angle]}", which is not a number. '
+                        "Rename it."
                     )
-                if field in angles and not re.fullmatch(PLAIN, first[field]):
-                    raise InputError(
-                        f'In {file}, {field} is "{first[field]}", which is not a number. Rename it.'
-                    )
-            rows.append(first)
+            rows.append(labels)
         factors = {field: np.array([row[field] for row in rows], str) for field in self.fields}
         return Listing(list(files.values()), factors, {a: factors[a].astype(float) for a in angles})
 
@@ -112,18 +124,22 @@ def excluded(name: str, globs: Sequence[str]) -> bool:
     return any(fnmatchcase(f"/{name}/", f"*/{glob.strip('/')}/*") for glob in globs)
 
 
+def manifest_names(table: Columns, column: str) -> list[str]:
+    """The paths in a manifest's `column`, with Windows' separators made plain."""
+    return [name.replace("\\", "/") for name in table.labels(column)]
+
+
 def manifest_files(table: Columns, column: str, folder: Path) -> list[Path]:
     """The files that a manifest's `column` names, relative to `folder`."""
     rows: dict[Path, int] = {}
-    for row, name in zip(table.cells.index, table.labels(column), strict=True):
-        path = name.replace("\\", "/")
+    for row, name in zip(table.rows, manifest_names(table, column), strict=True):
         # macOS writes an accent apart from its letter, and other file systems tell the two apart.
-        spellings = [folder / path, folder / unicodedata.normalize("NFD", path)]
+        spellings = [folder / name, folder / unicodedata.normalize("NFD", name)]
         with reading(spellings[0], "a file"):
             file = next(filter(Path.is_file, spellings), None)
         if file is None:
             raise InputError(
-                f'{table.where}, row {row} names "{name}", but there is no file {folder / path}. '
+                f'{table.where}, row {row} names "{name}", but there is no file {folder / name}. '
                 "Give paths from the manifest's folder."
             )
         if rows.setdefault(file, row) != row:

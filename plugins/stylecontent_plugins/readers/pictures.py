@@ -1,7 +1,8 @@
 """Image files as floats in 0..1."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,13 +10,16 @@ from typing import Any
 import numpy as np
 
 from stylecontent import Array, InputError, progress
-from stylecontent_plugins.readers.files import reading, require_memory
+from stylecontent_plugins.readers.files import reading, refuse_formats, require_memory
 
-# Pillow cannot read HEIC. It is listed so that such files are refused, and not passed over.
+UNREAD = (".heic", ".heif")  # Among the suffixes, so that they are refused and not passed over.
 SUFFIXES = (
-    *(".png", ".jpg", ".jpeg", ".pgm", ".ppm", ".pbm", ".pnm"),
-    *(".bmp", ".gif", ".tif", ".tiff", ".webp", ".avif", ".heic"),
+    *(".png", ".jpg", ".jpeg", ".jfif", ".pgm", ".ppm", ".pbm", ".pnm"),
+    *(".bmp", ".gif", ".tif", ".tiff", ".webp", ".jp2", ".avif", *UNREAD),
 )
+# Pillow goes by a file's content. Left to try all it knows, it would hand some to Ghostscript.
+FORMATS = ("PNG", "JPEG", "PPM", "BMP", "GIF", "TIFF", "WEBP", "JPEG2000", "AVIF")
+SUBFILE_TYPE, PHOTOMETRIC = 254, 262  # Tags of TIFF.
 
 Box = tuple[int, int, int, int]
 """Left, top, right and bottom, in pixels."""
@@ -23,7 +27,7 @@ Box = tuple[int, int, int, int]
 
 @dataclass(frozen=True)
 class ImageReader:
-    """How a data set's images are read. A plain record, so it can be kept with a fitted model."""
+    """How a data set's images are read."""
 
     size: tuple[int, int] | None = None
     """The height and width to resize to."""
@@ -35,7 +39,8 @@ class ImageReader:
         """One image, upright and on white, shaped (height, width) or (height, width, 3)."""
         from PIL import Image, ImageOps
 
-        with reading(file, "an image"), Image.open(file) as image:
+        with _opened(file) as image:
+            _require_one_frame(file, image)
             ImageOps.exif_transpose(image, in_place=True)
             planes, white = _planes(image, self.colour)
             if box:
@@ -74,9 +79,7 @@ class ImageReader:
 
     def check_size(self, files: Sequence[Path]) -> None:
         """Refuse images that would not fit in memory, going by the first one's header."""
-        from PIL import Image
-
-        with reading(files[0], "an image"), Image.open(files[0]) as image:
+        with _opened(files[0]) as image:
             height, width = self.size or (image.height, image.width)
         require_memory(
             8 * len(files) * height * width * (3 if self.colour else 1),
@@ -85,13 +88,51 @@ class ImageReader:
         )
 
 
+@contextmanager
+def _opened(file: Path) -> Iterator[Any]:
+    from PIL import Image, UnidentifiedImageError
+
+    refuse_formats(file, UNREAD, "JPEG or PNG")
+    # Given a name, Pillow maps an uncompressed TIFF into memory, and scrambles one that is rotated.
+    with reading(file, "an image"), file.open("rb") as stream:
+        try:
+            image = Image.open(stream, formats=FORMATS)
+        except UnidentifiedImageError:
+            raise ValueError("it is damaged, or of an unknown kind") from None
+        with image:
+            yield image
+
+
+def _require_one_frame(file: Path, image: Any) -> None:
+    """Pillow gives the first frame, and says nothing of the others. Previews do not count."""
+    from PIL import ImageSequence
+
+    if image.format == "MPO" or not getattr(image, "is_animated", False):  # MPO: a camera's JPEG.
+        return
+    count = image.n_frames
+    if image.format == "TIFF":
+        pages = ImageSequence.Iterator(image)
+        count -= sum(page.getexif().get(SUBFILE_TYPE, 0) & 1 for page in pages)
+        image.seek(0)
+    if count > 1:
+        raise InputError(
+            f"{file} holds {count} pages or frames, but a file is one sample. "
+            "Save each as a file of its own."
+        )
+
+
 def _planes(image: Any, colour: bool) -> tuple[list[Any], int]:
     """An image's one or three channels as float images, and the value of white."""
     from PIL import Image
 
     if image.mode.startswith(("I", "F")):  # Pillow's own conversions would clip these at 255.
-        plane = Image.fromarray(np.asarray(image, np.float32))
-        return [plane] * (3 if colour else 1), 1 if image.mode == "F" else 65535
+        values, white = np.array(image, np.float32), 1 if image.mode == "F" else 65535
+        # Pillow heeds "zero is white", and a transparent shade, only up to 8 bits.
+        if image.format == "TIFF" and image.tag_v2.get(PHOTOMETRIC) == 0:
+            values = white - values
+        if "transparency" in image.info:
+            values[values == image.info["transparency"]] = white
+        return [Image.fromarray(values)] * (3 if colour else 1), white
     if image.has_transparency_data:
         paper = Image.new("RGBA", image.size, "white")
         image = Image.alpha_composite(paper, image.convert("RGBA"))

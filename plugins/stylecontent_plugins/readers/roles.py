@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from stylecontent import Array
+from stylecontent_plugins.readers.columns import UNNAMED
 
 COUNTER = re.compile(
     r"(.*[\W_])?id|index|row|rep|repeat|repetition|replicate|take|trial|session|fold|split",
@@ -28,7 +29,7 @@ def bookkeeping(name: str, values: Array, groups: Mapping[str, Array]) -> str | 
 
     Such a column gives a sorted table's labels away, or at best adds noise.
     """
-    if name.startswith("Unnamed: "):
+    if name.startswith(UNNAMED):
         return "has no name"
     span = np.ptp(values) + 1
     if span == 1 or (values != np.round(values)).any():

@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
+from itertools import compress
 
 import numpy as np
 
 from stylecontent import Array, InputError
 from stylecontent_plugins.algorithms.colorimetry import WAVELENGTHS, resample
-from stylecontent_plugins.readers.columns import Columns
+from stylecontent_plugins.readers.columns import UNNAMED, Columns
 
 WAVELENGTH = re.compile(r"(?:nm|[a-z])?[ _]?(\d{3,4}(?:[.,]\d+)?)[ _]?(?:nm)?", re.IGNORECASE)
 """A column's name: 400, 400.0, 400 nm, nm400 or R400."""
@@ -22,25 +23,41 @@ def read_spectra(table: Columns) -> dict[str, Array]:
     across = {name: found[1] for name in table.names if (found := WAVELENGTH.fullmatch(name))}
     down = [name for name in table.names if DOWN.search(name)]
     if down or len(across) < 2:
-        column = (down or table.names)[0]
-        names = [name for name in table.numeric(table.names) if name != column]
-        if not names or not table.numeric([column]):
-            raise InputError(
-                f"{table.where} holds no spectra. Put wavelengths in nm across the header, with a "
-                "spectrum in each row; or down the first column, with a spectrum in each other."
-            )
-        numbers = table.numbers([column, *names]).T
-        wavelengths, spectra = numbers[0], numbers[1:]
+        names, wavelengths, spectra = _in_columns(table, (down or table.names)[0])
     else:
-        wavelengths = np.array([float(text.replace(",", ".")) for text in across.values()])
-        spectra = table.numbers(list(across))
-        others = [name for name in table.names if name not in across]
-        numbered = [f"spectrum {row + 1}" for row in range(len(spectra))]
-        names = table.labels(others[0]).tolist() if others else numbered
+        names, wavelengths, spectra = _in_rows(table, across)
     _check(table.where, names, wavelengths, spectra)
     order = np.argsort(wavelengths)
     # A meter's noise can take a dark sample a little below zero.
     return dict(zip(names, resample(wavelengths[order], spectra[:, order]).clip(0), strict=True))
+
+
+def _in_columns(table: Columns, wavelengths: str) -> tuple[list[str], Array, Array]:
+    """One number makes a column a spectrum, so that its other cells are faults, and are named."""
+    numeric = compress(table.names, table.number_like(table.names).sum(axis=0))
+    names = [name for name in numeric if name != wavelengths and not _is_index(table, name)]
+    if not names or not table.numeric([wavelengths]):
+        raise InputError(
+            f"{table.where} holds no spectra. Put wavelengths in nm across the header, with a "
+            "spectrum in each row; or down the first column, with a spectrum in each other."
+        )
+    numbers = table.numbers([wavelengths, *names], "Mend it, or remove its row or column.").T
+    return names, numbers[0], numbers[1:]
+
+
+def _in_rows(table: Columns, wavelengths: dict[str, str]) -> tuple[list[str], Array, Array]:
+    others = [n for n in table.names if n not in wavelengths and not _is_index(table, n)]
+    numbered = [f"spectrum {row + 1}" for row in range(len(table))]
+    return (
+        table.labels(others[0]).tolist() if others else numbered,
+        np.array([float(text.replace(",", ".")) for text in wavelengths.values()]),
+        table.numbers(list(wavelengths)),
+    )
+
+
+def _is_index(table: Columns, name: str) -> bool:
+    """Whether a column is the row numbers that pandas and R write first, without a name."""
+    return name == f"{UNNAMED}0" and all(map(str.isdigit, table.text(name)))
 
 
 def _check(where: str, names: list[str], wavelengths: Array, spectra: Array) -> None:

@@ -1,12 +1,13 @@
 """Table files as text cells under their header: CSV, TSV, ARFF, xlsx and Parquet."""
 
-import codecs
 import csv
 import io
 import re
 import warnings
 import zipfile
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 from statistics import median_low
@@ -15,32 +16,34 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from stylecontent import InputError, did_you_mean
-from stylecontent_plugins.readers.columns import Columns, Decimal, folded
-from stylecontent_plugins.readers.files import reading, require_memory
+from stylecontent_plugins.readers.arff import arff_rows
+from stylecontent_plugins.readers.columns import UNNAMED, Columns, folded
+from stylecontent_plugins.readers.files import read_text, reading, refuse_formats, require_memory
+from stylecontent_plugins.readers.numerals import Decimal
 
 SUFFIXES = (".csv", ".tsv", ".arff", ".xlsx", ".parquet")
 DELIMITERS = ",;\t|"
 HEADER_WITHIN = 50  # Rows that are not empty.
 BATCH = 100_000  # Cells.
-MARKS = {  # UTF-32's little-endian mark begins with UTF-16's, so it comes first.
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8-sig",
-}
-ARFF_VALUE = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
 
 Row = tuple[int, list[str]]
 """A row's number in its file, and its cells."""
 
 
+class Merit(NamedTuple):
+    """How good a header is. The fields are compared in this order."""
+
+    expected_names: int
+    spans_the_data: bool
+    width: int
+    height: int
+    """Zero at the top, and less further down."""
+
+
 class Reading(NamedTuple):
     """A file's rows under one delimiter, or on one sheet."""
 
-    merit: tuple[int, bool, int, int]
-    """The expected names in the header; whether it is as wide as the data; their width; and how
-    near the top it is."""
+    merit: Merit
     rows: Iterable[Row]
     """From the header on, without the empty ones."""
 
@@ -57,24 +60,20 @@ def read_table(
 
     The same test chooses a text file's delimiter and a workbook's sheet.
     """
+    refuse_formats(file, (".xls", ".ods", ".numbers"), "xlsx or CSV")
     check_size(file)
     with reading(file, "a table"):
         match file.suffix.lower():
-            case ".parquet":
-                return _parquet(file, decimal)
-            case ".xlsx":
-                return _workbook(file, expected, decimal, sheet)
             case ".arff":
-                return _arff(file, read_text(file, encoding))
-            case ".xls" | ".ods" | ".numbers":
-                raise InputError(f"{file} is in a format that is not read. Save it as xlsx or CSV.")
-        text = read_text(file, encoding)
-        # Under a wrong delimiter, a wide table's whole row is one cell.
-        csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-        readings = {d: _from_header(_delimited(text, d), expected) for d in DELIMITERS}
-        delimiter = max(readings, key=lambda d: readings[d].merit)
-        rows = _with_quotes_closed(file, readings[delimiter].rows, delimiter)
-        return Columns(_frame(str(file), rows), str(file), decimal, delimiter)
+                rows, nominal = arff_rows(file, encoding)
+                return replace(_columns(str(file), rows), decimal="point", nominal=nominal)
+            case ".parquet":
+                table = _columns(str(file), enumerate(_parquet_rows(file)))
+            case ".xlsx":
+                table = _workbook(file, expected, sheet)
+            case _:
+                table = _text_table(file, expected, encoding)
+    return replace(table, decimal=decimal)
 
 
 def check_size(file: Path) -> None:
@@ -94,21 +93,14 @@ def check_size(file: Path) -> None:
     require_memory(size, file, "Use fewer rows, or save the numbers for dataset=arrays.")
 
 
-def read_text(file: Path, encoding: str) -> str:
-    """A file's text, in the encoding of its byte-order mark if it has one."""
-    data = file.read_bytes()
-    encoding = next((name for mark, name in MARKS.items() if data.startswith(mark)), encoding)
-    remedy = "Save it as UTF-8, or name its encoding, as in dataset.encoding="
-    try:
-        text = data.decode(encoding)
-    except LookupError:
-        raise InputError(f"dataset.encoding={encoding} is unknown. Try utf-8 or cp1252.") from None
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{file}, line {line} is not {encoding} text. {remedy}cp1252.") from None
-    if "\0" in text:
-        raise InputError(f"{file} is not {encoding} text. {remedy}utf-16-le.")
-    return text
+def _text_table(file: Path, expected: Collection[str], encoding: str) -> Columns:
+    text = read_text(file, encoding)
+    # Under a wrong delimiter, a wide table's whole row is one cell.
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
+    readings = {d: _from_header(_delimited(text, d), expected) for d in DELIMITERS}
+    delimiter = max(readings, key=lambda d: readings[d].merit)
+    rows = _with_quotes_closed(file, readings[delimiter].rows, delimiter)
+    return replace(_columns(str(file), rows), delimiter=delimiter)
 
 
 def _delimited(text: str, delimiter: str) -> Iterator[Row]:
@@ -131,20 +123,21 @@ def _from_header(every: Iterable[Row], expected: Collection[str]) -> Reading:
     rows = (row for row in every if any(map(str.strip, row[1])))
     top = list(islice(rows, HEADER_WITHIN))
     if not top:
-        return Reading((0, False, 0, 0), [])
-    widths = [sum(bool(cell.strip()) for cell in cells) for _, cells in top]
+        return Reading(Merit(0, False, 0, 0), [])
+    widths = [sum(map(bool, map(str.strip, cells))) for _, cells in top]
     usual = median_low(widths)
+    # Folding a row whole is ten times as quick as folding its cells.
+    found = [len(wanted.intersection(folded("\0".join(cells)).split("\0"))) for _, cells in top]
     # A title is narrower than the data. So, by one, is a header over a column of row names.
-    scores = [
-        (len(wanted.intersection(map(folded, cells))), width >= max(usual - 1, 2))
-        for (_, cells), width in zip(top, widths, strict=True)
-    ]
-    start = scores.index(max(scores))
-    return Reading((*scores[start], min(widths[start], usual), -start), chain(top[start:], rows))
+    spans = [width >= max(usual - 1, 2) for width in widths]
+    start = max(range(len(top)), key=lambda row: (found[row], spans[row]))
+    merit = Merit(found[start], spans[start], min(widths[start], usual), -start)
+    return Reading(merit, chain(top[start:], rows))
 
 
-def _frame(where: str, rows: Iterable[Row]) -> Any:
-    """A DataFrame of text, indexed by row number. The first of `rows` is the header."""
+def _columns(where: str, rows: Iterable[Row]) -> Columns:
+    """The first of `rows` is the header. Cells are stripped, and blank columns left out."""
+    import pandas as pd
     import pyarrow as pa
 
     rows = iter(rows)
@@ -162,38 +155,33 @@ def _frame(where: str, rows: Iterable[Row]) -> Any:
             numbers.append(number)
             flat += cells[:width] + [""] * (width - len(cells))
         batches.append(pa.array(flat, pa.large_string()))
-    by_row = pa.chunked_array(batches, pa.large_string()).combine_chunks()
-    columns = (by_row.take(np.arange(place, len(by_row), width)) for place in range(width))
-    return _tidy(where, header, columns, numbers)
-
-
-def _tidy(where: str, header: Iterable[str], columns: Iterable[Any], numbers: Sequence[int]) -> Any:
-    """Arrow columns of text as a DataFrame, stripped, and without blank columns."""
-    import pandas as pd
-    from pyarrow import compute
-
     if not numbers:
         raise InputError(f"{where} has no rows of data. Give a header row, and rows below it.")
-    kept = {}
-    for place, (title, column) in enumerate(zip(header, columns, strict=True)):
-        cells = pd.arrays.ArrowStringArray(compute.utf8_trim_whitespace(column))
-        name = " ".join(title.split())
-        if name in kept:
-            raise InputError(f'{where} has two columns called "{name}". Rename one.')
-        if name or (cells != "").any():
-            kept[name or f"Unnamed: {place}"] = cells
-    return pd.DataFrame(kept, index=numbers)
+    names = [" ".join(title.split()) or f"{UNNAMED}{place}" for place, title in enumerate(header)]
+    name, count = Counter(names).most_common(1)[0]
+    if count > 1:
+        raise InputError(f'{where} has two columns called "{name}". Rename one.')
+    text = pd.Series(pd.arrays.ArrowStringArray(pa.concat_arrays(batches))).str.strip()
+    table = Columns(names, np.array(numbers), text, where)
+    unnamed = [name for name in names if name.startswith(UNNAMED)]
+    blank = [name for name in unnamed if (table.joined([name]) == "").all()]
+    return table.without(blank) if blank else table
 
 
-def _workbook(
-    file: Path, expected: Collection[str], decimal: Decimal | None, sheet: str | None
-) -> Columns:
+def _as_text(cell: object) -> str:
+    if isinstance(cell, bytes):
+        return cell.decode(errors="backslashreplace")
+    return "" if cell is None else str(cell)
+
+
+def _workbook(file: Path, expected: Collection[str], sheet: str | None) -> Columns:
     from openpyxl import load_workbook
 
     def rows(page: Any) -> Iterator[Row]:
         page.reset_dimensions()  # Some programs write wrong ones, which would cut the table short.
         for number, cells in enumerate(page.iter_rows(values_only=True), 1):
-            yield number, ["" if cell is None else str(cell) for cell in cells]
+            # openpyxl leaves Excel's escape for a carriage return as it is.
+            yield number, [_as_text(cell).replace("_x000D_", "\r") for cell in cells]
 
     with warnings.catch_warnings(action="ignore"):  # Remarks on styles, which do not matter here.
         book = load_workbook(io.BytesIO(file.read_bytes()), read_only=True, data_only=True)
@@ -202,48 +190,24 @@ def _workbook(
             raise InputError(f'{file} has no sheet "{sheet}". {did_you_mean(sheet, names)}')
         readings = {n: _from_header(rows(book[n]), expected) for n in ([sheet] if sheet else names)}
         best = max(readings, key=lambda name: readings[name].merit)
+        most = readings[best].merit.expected_names
         for name, other in readings.items():
-            if name != best and other.merit[0] == readings[best].merit[0] > 0:
+            if name != best and 0 < other.merit.expected_names == most:
                 raise InputError(
                     f'Sheets "{best}" and "{name}" of {file} both have the columns. '
                     "Choose one with dataset.sheet, or put all rows on one."
                 )
-        where = f'{file}, sheet "{best}"'
-        return Columns(_frame(where, readings[best].rows), where, decimal)
+        return _columns(f'{file}, sheet "{best}"', readings[best].rows)
 
 
-def _parquet(file: Path, decimal: Decimal | None) -> Columns:
-    import pandas as pd
-    import pyarrow as pa
+def _parquet_rows(file: Path) -> Iterator[list[str]]:
+    """The header, and then each row."""
+    from pyarrow.parquet import ParquetFile
 
-    frame = pd.read_parquet(file, dtype_backend="pyarrow")
-    frame = frame.reset_index(drop=not any(frame.index.names))
-    columns = (pa.array(cells.astype("string[pyarrow]").fillna("")) for _, cells in frame.items())
-    cells = _tidy(str(file), map(str, frame.columns), columns, range(1, len(frame) + 1))
-    return Columns(cells, str(file), decimal)
-
-
-def _arff(file: Path, text: str) -> Columns:
-    """Not by SciPy, whose reader refuses string attributes and labels outside ASCII."""
-
-    def unquoted(value: str) -> str:
-        if re.fullmatch(ARFF_VALUE, value):
-            return re.sub(r"\\(.)", r"\1", value[1:-1])
-        return "" if value == "?" else value
-
-    attribute = re.compile(rf"@attribute\s+({ARFF_VALUE}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
-    value = re.compile(rf"(?:^|,)\s*({ARFF_VALUE}|[^,]*)")
-    header, nominal, rows = [], set(), []
-    for number, line in enumerate(map(str.strip, text.splitlines()), 1):
-        if declared := attribute.match(line):
-            header.append(unquoted(declared[1]))
-            if not declared[2].lower().startswith(("real", "numeric", "integer")):
-                nominal.add(header[-1])
-        elif line.startswith("{"):
-            raise InputError(f"{file}, row {number} is sparse ARFF. Save it with every value.")
-        elif line and not line.startswith(("%", "@")):
-            rows.append((number, [unquoted(cell.strip()) for cell in value.findall(line)]))
-    if not header:
-        raise InputError(f"{file} has no @attribute line. If it is CSV, end its name in .csv.")
-    cells = _frame(str(file), [(0, header), *rows])
-    return Columns(cells, str(file), "point", nominal=frozenset(nominal))
+    with ParquetFile(file) as table:
+        # pandas stores an index without a name of its own under such a one.
+        names = [name for name in table.schema_arrow.names if not name.startswith("__index_level_")]
+        yield names
+        for batch in table.iter_batches(batch_size=256):
+            for row in zip(*(cells.to_pylist() for cells in batch.select(names)), strict=True):
+                yield list(map(_as_text, row))

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from scipy.io import savemat
+from scipy.sparse import csc_array
 
 from stylecontent import InputError
 from stylecontent_plugins.datasets.arrays import Arrays
@@ -55,6 +56,7 @@ def test_images_are_scaled_by_their_type_or_refused(tmp_path):
         ({"X": X, "style": np.array(WHO, object), "content": WHAT}, "could run code"),
         ({"X": X, "style": WHO, "content": [1, np.nan, 1, 2]}, "no label at index 1"),
         ({"X": X * 1j, "style": WHO, "content": WHAT}, "real numbers"),
+        ({"X": X, "style": np.eye(2), "content": WHAT}, "one label for each row"),
         ({"X": X}, "dataset.labels"),
     ],
 )
@@ -70,3 +72,14 @@ def test_an_array_too_large_for_memory_is_refused_by_its_header(tmp_path):
         np.lib.format.write_array_header_1_0(file, header)
     with pytest.raises(InputError, match="GB of memory"):
         Arrays(path=tmp_path).sources()
+
+
+def test_a_sparse_matrix_is_read_and_a_struct_is_explained(tmp_path):
+    arrays = {"X": csc_array(X), "style": WHO, "content": np.float32([0.1, 0.2, 0.1, 0.2])}
+    savemat(tmp_path / "a.mat", arrays)
+    data = load(tmp_path)
+    assert np.array_equal(data.values, X)
+    assert data.levels("content").tolist() == ["0.1", "0.2"]
+    savemat(tmp_path / "a.mat", {"data": arrays})
+    with pytest.raises(InputError, match="'-struct', 'data'"):
+        load(tmp_path)

@@ -47,3 +47,25 @@ def test_the_spoken_digits_fill_their_table(real_data, preset):
     data = preset("speech")
     assert len(set(zip(data.styles, data.contents, data.labels("take"), strict=True))) == 600
     assert (len(set(data.styles)), len(set(data.contents)), data.meta["rate"]) == (6, 10, 8000)
+
+
+@pytest.mark.parametrize("suffix", [".wav", ".aiff", ".flac"])
+def test_a_truncated_sound_is_named(folder, suffix):
+    file = folder / f"3_Bo_0{suffix}"
+    soundfile.write(file, tone(80000), 8000)
+    file.write_bytes(file.read_bytes()[: file.stat().st_size // 2])
+    with pytest.raises(InputError, match=rf"3_Bo_0\{suffix} cannot be read as sound"):
+        Speech(path=folder).load(None)
+
+
+def test_a_sound_that_was_written_to_a_pipe_is_whole(folder):
+    file = folder / "1_ann_lee_0.wav"
+    header, _, rest = file.read_bytes().partition(b"data")
+    file.write_bytes(header + b"data\xff\xff\xff\xff" + rest[4:])
+    assert np.allclose(Speech(path=folder).load(None).values[0], tone(8000), atol=1e-4)
+
+
+def test_a_voice_memo_is_refused_and_not_passed_over(folder):
+    (folder / "3_Bo_0.m4a").write_text("a phone's")
+    with pytest.raises(InputError, match=r"3_Bo_0\.m4a .* Save it as WAV or FLAC"):
+        Speech(path=folder).load(None)

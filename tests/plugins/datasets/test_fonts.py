@@ -78,7 +78,7 @@ def test_a_collection_gives_the_same_glyphs_as_its_fonts_in_nested_folders(tmp_p
 def test_a_damaged_font_stops_the_run_unless_it_is_excluded(tmp_path, kept):
     folder_of(tmp_path, "cmr10")
     (tmp_path / "torn.ttf").write_bytes((tmp_path / "cmr10.ttf").read_bytes()[:kept])
-    with pytest.raises(InputError, match=r"torn\.ttf is not a readable font"):
+    with pytest.raises(InputError, match=r"torn\.ttf cannot be read as a font"):
         load(path=tmp_path)
     assert set(load(path=tmp_path, exclude="TORN*").styles) == {"cmr10"}
 

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, TiffImagePlugin
 
 from stylecontent import InputError
 from stylecontent.cache import Cache
@@ -63,10 +63,11 @@ def test_every_depth_and_mode_gives_the_same_picture(tmp_path, name, pixels):
     assert np.allclose(ImageReader(colour=True).read(file), np.dstack([GREY / 255] * 3))
 
 
-def test_a_photograph_taken_sideways_is_turned_upright(tmp_path):
+@pytest.mark.parametrize("name", ["a.png", "a.tif"])
+def test_a_photograph_taken_sideways_is_turned_upright(tmp_path, name):
     exif = Image.Exif()
     exif[0x0112] = 6  # To be turned a quarter clockwise.
-    file = save(tmp_path / "a.png", np.rot90(GREY), exif=exif)
+    file = save(tmp_path / name, np.rot90(GREY), exif=exif)
     assert np.allclose(ImageReader().read(file), GREY / 255)
 
 
@@ -110,6 +111,7 @@ def test_a_name_that_splits_two_ways_is_not_guessed(folder):
     [
         ({"pattern": "{style}/{content.png"}, "has a fault"),
         ({"pattern": "{person}/{content}.png"}, "has no {style}"),
+        ({"pattern": "{style}/{content}/*.*"}, "nor does any other file"),
         ({"angles": ["content"]}, 'content is "a", which is not a number'),
         ({"periods": {"take": 360}}, "dataset.angles"),
         ({"exclude": ["*"]}, "leaves no file"),
@@ -155,3 +157,38 @@ def test_images_too_large_for_memory_are_refused_before_they_are_read(folder, mo
     with pytest.raises(InputError, match="4 images of 4 by 6 pixels would need"):
         Images(path=folder, pattern=PATTERN).sources()
     assert len(load(folder, size=[2, 2])) == 4
+
+
+@pytest.mark.parametrize("suffix", [".tif", ".gif", ".png", ".webp"])
+def test_a_file_of_several_frames_is_refused_by_name(tmp_path, suffix):
+    others = [Image.fromarray(255 - GREY), Image.fromarray(GREY // 2)]
+    file = save(tmp_path / f"stack{suffix}", save_all=True, append_images=others)
+    with pytest.raises(InputError, match=rf"stack\{suffix} holds 3 pages or frames"):
+        ImageReader().read(file)
+
+
+def test_a_preview_is_no_further_frame(tmp_path):
+    preview = Image.fromarray(GREY[::2, ::2])
+    camera = save(tmp_path / "a.jpg", format="MPO", save_all=True, append_images=[preview])
+    with TiffImagePlugin.AppendingTiffWriter(tmp_path / "a.tif", new=True) as scan:
+        Image.fromarray(GREY).save(scan, "TIFF")
+        scan.newFrame()
+        preview.save(scan, "TIFF", tiffinfo={254: 1})
+    for file in (camera, tmp_path / "a.tif"):
+        assert np.allclose(ImageReader().read(file), GREY / 255, atol=0.03)
+
+
+def test_sixteen_bits_may_count_from_white_or_have_a_transparent_shade(tmp_path):
+    deep = GREY.astype(np.uint16) * 257
+    negative = save(tmp_path / "a.tif", 65535 - deep, tiffinfo={262: 0})
+    assert np.allclose(ImageReader().read(negative), GREY / 255)
+    holed = save(tmp_path / "a.png", deep, transparency=0)
+    assert np.allclose(ImageReader().read(holed), np.where(GREY, GREY / 255, 1))
+
+
+def test_a_format_that_is_not_read_is_refused_and_not_passed_over(folder):
+    (folder / "01/c_1.heic").write_text("a phone's")
+    with pytest.raises(InputError, match=r"c_1\.heic .* Save it as JPEG or PNG"):
+        load(folder, pattern="{style}/{content}_{take}.*")
+    with pytest.raises(InputError, match="unknown kind"):
+        ImageReader().read(save(folder / "drawing.png", format="EPS"))

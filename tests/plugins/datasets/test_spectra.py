@@ -46,6 +46,8 @@ def test_noise_is_a_share_of_the_mean_response():
         "name,380,550,720\nleaf,0.1,0.5,0.1\nrose,0.2,0.2,0.8\n",
         "name;720 nm;550 nm;380 nm\nleaf;0,1;0,5;0,1\nrose;0,8;0,2;0,2\n",
         "nm,leaf,rose\n380,0.1,0.2\n550,0.5,0.2\n720,0.1,0.8\n",
+        ",name,380,550,720\n0,leaf,0.1,0.5,0.1\n1,rose,0.2,0.2,0.8\n",
+        ",nm,rose,remark\n1,380,0.2,dim\n2,550,0.2,\n3,720,0.8,\n",
         "leaf,Wavelength (nm),rose\n0.1,380,0.2\n0.5,550,0.2\n0.1,720,0.8\n",
     ],
 )
@@ -71,6 +73,7 @@ def test_own_lights_join_the_canonical_one(tmp_path):
         ("name,400,700\nleaf,0,0\n", "black"),
         ("name,400,700\nleaf,0.1,\nrose,0.1,0.2\n", "row 2"),
         ("nm,leaf,rose\n400,0.1,n/a\n550,0.1,0.3\n700,0.1,n/a\n", "rose"),
+        ("nm,leaf,rose\n400,0.1,low\n550,0.1,0.3\n700,0.1,high\n", 'column "rose" holds "low"'),
         ("name,colour\nleaf,green\n", "no spectra"),
     ],
 )

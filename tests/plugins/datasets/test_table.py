@@ -82,9 +82,10 @@ def test_windows_1252_needs_its_name(load):
     assert_clean(load(encoding="cp1252"))
 
 
-def test_parquet_keeps_a_named_index(load, tmp_path):
+@pytest.mark.parametrize("drop", [True, False])
+def test_parquet_keeps_a_named_index(load, tmp_path, drop):
     frame = pd.DataFrame(ROWS, columns=HEADER).astype({"vowel": "category"})
-    frame.set_index("speaker").to_parquet(tmp_path / "t.parquet")
+    frame.set_index("speaker", drop=drop).to_parquet(tmp_path / "t.parquet")
     assert_clean(load(name="t.parquet"))
 
 
@@ -96,6 +97,13 @@ def test_a_workbook_is_searched_for_the_sheet_with_the_columns(load, tmp_path):
     assert_clean(load(name="t.xlsx"))
     with pytest.raises(InputError, match='sheet "About" has no column "speaker"'):
         load(name="t.xlsx", sheet="About")
+
+
+def test_a_line_break_that_was_pasted_into_a_workbook_makes_no_new_label(load, tmp_path):
+    table = pd.DataFrame(ROWS, columns=HEADER)
+    table.loc[0, "vowel"] += "_x000D_"
+    table.to_excel(tmp_path / "t.xlsx", index=False)
+    assert_clean(load(name="t.xlsx"))
 
 
 def test_one_of_two_sheets_of_data_is_not_taken_in_silence(load, tmp_path):
@@ -203,7 +211,8 @@ def test_an_unlabelled_table_gives_its_features_by_name(tmp_path):
     (tmp_path / "new.csv").write_text("New data\nPITCH;note;length\n987;soft;0,5\n")
     table = read_table(tmp_path / "new.csv", ["length", "pitch"])
     assert table.numbers(["length", "pitch"]).tolist() == [[0.5, 987]]
-    assert table.cells.to_dict("index") == {3: {"PITCH": "987", "note": "soft", "length": "0,5"}}
+    assert table.as_lists() == {"PITCH": ["987"], "note": ["soft"], "length": ["0,5"]}
+    assert table.rows.tolist() == [3]
 
 
 def test_a_table_too_large_for_memory_is_refused_before_it_is_read(tmp_path, monkeypatch):

@@ -2,6 +2,7 @@
 
 import csv
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ import pytest
 import soundfile
 from fontTools import subset
 from PIL import Image
+from scipy.io import loadmat
 
 import stylecontent
 from stylecontent import InputError, Samples
@@ -18,7 +20,10 @@ from stylecontent.cli import main
 from stylecontent_plugins.algorithms.similarity import ssim
 from stylecontent_plugins.datasets.fonts import Fonts
 from stylecontent_plugins.datasets.synthetic import Synthetic
-from stylecontent_plugins.forms.writing import file_name, label_of, write_image
+from stylecontent_plugins.forms.arrays import ArraysForm
+from stylecontent_plugins.forms.inputs import find_files
+from stylecontent_plugins.forms.landmarks import LandmarksForm
+from stylecontent_plugins.forms.writing import file_name, label_of, write_image, write_table
 from stylecontent_plugins.readers.tables import read_table
 from stylecontent_plugins.readers.typefaces import matplotlib_fonts
 
@@ -147,6 +152,9 @@ def test_sounds_get_a_table_of_labels(command, rng):
     command("apply", "model", "new", "--to", "out.csv")
     answers = pd.read_csv("out.csv")
     assert answers["predicted"].tolist() == answers["file"].str[3:5].tolist()
+    answers["file"].to_csv("new/list.csv", index=False)
+    command("apply", "model", "new/list.csv", "--to", "listed.csv")
+    pd.testing.assert_frame_equal(pd.read_csv("listed.csv"), answers)
 
 
 def test_arrays_come_back_as_arrays(command, rng):
@@ -165,3 +173,91 @@ def test_any_label_makes_a_safe_name_and_is_read_back():
     assert len({name.casefold() for name in names}) == len(labels)
     assert not any("/" in name or name.startswith(".") for name in names)
     assert [label_of(name, labels) for name in names] == labels
+
+
+@pytest.fixture
+def drawings(command, rng):
+    """Three marks in four known hands, in known/; and in a fifth, as scans/1_a_b.png and so on."""
+    marks = rng.uniform(0.2, 0.8, (3, 8, 8))
+    for hand, mark, take in np.ndindex(5, 3, 2):
+        name = f"known/h{hand}/m{mark}_{take}" if hand < 4 else f"scans/{mark}_{take}_b"
+        write_image(Path(f"{name}.png"), marks[mark] + rng.normal(0, 0.02, (8, 8)))
+    return ["dataset=images", "dataset.path=known", "dataset.pattern='{style}/{content}_{take}.*'"]
+
+
+def test_a_manifest_lists_the_images_and_their_styles(command, drawings):
+    command("fit", *drawings, "task=classification", "model=nearest", "--to", "model")
+    Path("list.csv").write_text("Path;Style\nscans\\2_0_b.png;Zoë\nscans/0_1_b.png;01\n", "cp1252")
+    reading = ["dataset.file_column=path", "dataset.encoding=cp1252"]
+    assert "style: Zoë, 01." in command("apply", "model", "list.csv", "--to=out.csv", *reading)
+    assert pd.read_csv("out.csv")[["file", "predicted"]].values.tolist() == [
+        ["scans/2_0_b.png", "m2"],
+        ["scans/0_1_b.png", "m0"],
+    ]
+
+
+def test_new_files_need_no_content_in_their_names(command, drawings):
+    command("fit", *drawings, "task=classification", "model=nearest", "--to", "model")
+    Path("new").mkdir()
+    Path("scans").rename("new/ann")
+    assert "style: ann." in command("apply", "model", "new", "--to", "out.csv")
+    assert pd.read_csv("out.csv")["predicted"].tolist() == ["m0", "m0", "m1", "m1", "m2", "m2"]
+
+
+def test_one_file_off_the_pattern_leaves_the_others_their_styles(tmp_path):
+    for name in ("1_ann.wav", "1_bo.wav", "odd.wav"):
+        (tmp_path / name).touch()
+    like = Samples(np.empty(0), meta={"levels": {"content": ["1"]}})
+    found = find_files(tmp_path, [".wav"], like, {"pattern": "{content}_{style}.wav"})
+    assert found.factors["style"].tolist() == ["ann", "bo", tmp_path.name]
+
+
+def test_answers_stay_in_their_folder_wherever_a_manifest_points(command, drawings):
+    command("fit", *drawings, "task=recognition", "model=eigenfaces", "--to", "model")
+    before = {file: file.read_bytes() for file in Path("scans").iterdir()}
+    names = [Path("scans/0_0_b.png").absolute(), f"../{Path.cwd().name}/scans/1_0_b.png"]
+    Path("list.csv").write_text("\n".join(map(str, ["file", *names])))
+    command("apply", "model", "list.csv", "--to", "out")
+    assert {file.name for file in Path("out").rglob("*.png")} == {"0_0_b.png", "1_0_b.png"}
+    assert {file: file.read_bytes() for file in Path("scans").iterdir()} == before
+
+
+def test_a_manifest_brings_its_landmarks(tmp_path):
+    write_image(tmp_path / "a.png", np.zeros((20, 20)))
+    (tmp_path / "list.csv").write_text("file,x0,y0,x1,y1,x2,y2\na.png,2,3,15,4,9,16\n")
+    meta = {"levels": {"content": []}}
+    like = Samples(np.empty(0, object), annotations={"landmarks": np.empty((0, 3, 2))}, meta=meta)
+    read = LandmarksForm().read(tmp_path / "list.csv", like, {})
+    assert read.annotations["landmarks"].tolist() == [[[2, 3], [15, 4], [9, 16]]]
+
+
+def test_arrays_of_images_are_scaled_or_refused_as_in_training(tmp_path):
+    like = Samples(np.empty((0, 4, 4)), {"file": []}, kind="image")
+    np.savez(tmp_path / "a.npz", x=np.full((2, 4, 4), 51, np.uint8))
+    read = ArraysForm().read(tmp_path / "a.npz", like, {})
+    ArraysForm().write(replace(read, factors={"file": ["a", "b"]}), None, tmp_path / "b.npz", {})
+    assert np.allclose(np.load(tmp_path / "b.npz")["values"], 0.2)
+    np.savez(tmp_path / "a.npz", x=np.full((2, 4, 4), 51.0))
+    with pytest.raises(InputError, match=r"Scale images to 0\.\.1"):
+        ArraysForm().read(tmp_path / "a.npz", like, {})
+
+
+def test_a_table_with_tabs_gets_commas_in_a_csv_file(command, speakers):
+    speakers.to_csv("new.tsv", sep="\t", index=False)
+    command("apply", "model", "new.tsv", "--to", "out.csv")
+    assert pd.read_csv("out.csv")["f2"].tolist() == speakers["f2"].tolist()
+
+
+def test_a_workbook_that_excel_could_not_open_is_refused(tmp_path):
+    with pytest.raises(InputError, match="16,385 columns"):
+        write_table(tmp_path / "a.xlsx", {f"x{n}": [1] for n in range(16_385)})
+
+
+def test_any_class_gives_matlab_a_valid_variable(tmp_path):
+    answers = {"probability_\u0259": [0.25, 1], "probability_3'": [0.75, 0]}
+    result = Samples(np.ones((2, 3)), {"predicted": ["3'", "\u0259"]}, answers)
+    ArraysForm().write(result, None, tmp_path / "a.mat", {})
+    saved = loadmat(tmp_path / "a.mat", simplify_cells=True)
+    assert saved["predicted"].tolist() == ["3'", "\u0259"]
+    assert saved["probability_0x259"].tolist() == [0.25, 1]
+    assert saved["probability_30x27"].tolist() == [0.75, 0]

@@ -14,5 +14,5 @@ def test_an_installed_font_never_stands_in_for_a_damaged_one(tmp_path, monkeypat
     (face,) = faces(Path(shutil.copy(installed, tmp_path)))
     assert face.render("A", 16).max() > 0.5
     face.file.write_bytes(b"damaged")
-    with pytest.raises(InputError, match="is not a readable font"):
+    with pytest.raises(InputError, match="cannot be read as a font"):
         face.render("A", 16)
