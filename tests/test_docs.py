@@ -1,7 +1,8 @@
 """The manual's examples run, its links lead somewhere, and its reference is current.
 
-A `sh` or `python` block is run, in the order of its page. A block with a title is written to that
-file. A `console` block needs what a test cannot have, such as a cluster or the reader's own files.
+A block with a title is written to that file. Then a page's `sh` blocks are run, and then its
+`python` blocks as one program. A `console` block needs what a test cannot have, such as a cluster
+or the reader's own files.
 """
 
 import os
@@ -14,11 +15,12 @@ from pathlib import Path
 import pytest
 
 from stylecontent.registry import installed
+from stylecontent_plugins.catalogue import DOWNLOADS
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("examples/*/*.md")])
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', re.DOTALL | re.MULTILINE)
-RUN = ["tutorial", "sweeps", "leaderboards", "apply", "plugins"]
+RUN = ["tutorial", "sweeps", "leaderboards", "data", "apply", "plugins"]
 
 
 @pytest.mark.parametrize("name", RUN)
@@ -48,6 +50,12 @@ def test_a_pages_examples_run(name, tmp_path):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", BLOCK.sub("", page.read_text()))
     assert not [target for target in targets if not (page.parent / target).exists()]
+
+
+def test_each_public_data_set_has_its_credit_and_terms():
+    page = (ROOT / "docs" / "data.md").read_text("utf-8")
+    for data in DOWNLOADS:
+        assert f"| `{data.name}` | {data.summary} | {data.credit} | {data.terms} |" in page
 
 
 def test_the_reference_is_current():
