@@ -3,9 +3,9 @@ from pathlib import Path
 
 import numpy as np
 
-from stylecontent import Array, Incompatible, Representation, Samples
+from stylecontent import Array, Representation, Samples
 from stylecontent_plugins.figures.sheets import save_sheet
-from stylecontent_plugins.representations.grey import is_grey
+from stylecontent_plugins.representations.grey import check_shapes
 
 
 def ring_and_disc(shape: tuple[int, ...]) -> Array:
@@ -23,6 +23,7 @@ class Warps:
     def encode(self, samples: Samples) -> Samples:
         from stylecontent_plugins.algorithms import coulomb
 
+        check_shapes(Coulomb.name, samples)
         return samples.with_values(coulomb.encode(samples.values))
 
     def decode(self, codes: Array) -> Array:
@@ -49,11 +50,7 @@ class Coulomb(Representation):
     rowwise = True
 
     def check(self, data: Samples) -> None:
-        if not is_grey(data) or data.values.min() < 0:
-            raise Incompatible(
-                'Representation "coulomb" needs grey images with no negative value, and these '
-                f"are {data.kind} data of shape {data.shape}. Use representation=pixel."
-            )
+        check_shapes(self.name, data)
 
     def fit(self, train: Samples) -> Warps:
         self.check(train)

@@ -18,6 +18,7 @@ class Distances:
         def code(images: Array) -> Array:
             return restyling.soften(distances.encode(images), self.reach)
 
+        check_shapes(Distance.name, samples)
         codes = np.concatenate(thread_map(code, blocks(samples.values)), dtype=float)
         return samples.with_values(codes.reshape(len(samples), -1))
 

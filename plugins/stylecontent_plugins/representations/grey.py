@@ -13,7 +13,12 @@ def is_coverage(data: Samples) -> bool:
 
 
 def check_shapes(name: str, data: Samples) -> None:
-    if not is_coverage(data):
+    if is_grey(data) and not is_coverage(data):
+        raise Incompatible(
+            f'Representation "{name}" needs grey images in 0..1, and these range from '
+            f"{data.values.min():g} to {data.values.max():g}. Scale them, with ink as 1."
+        )
+    if not is_grey(data):
         raise Incompatible(
             f'Representation "{name}" needs grey images in 0..1, and these are {data.kind} data '
             f"of shape {data.shape}. Use representation=pixel."

@@ -10,6 +10,7 @@ class Maps(Warps):
     def encode(self, samples: Samples) -> Samples:
         from stylecontent_plugins.algorithms import transport
 
+        check_shapes(Transport.name, samples)
         return samples.with_values(transport.encode(samples.values))
 
 

@@ -62,8 +62,9 @@ class Recognition(Task):
     """The share of an image that an occluder covers."""
     unknown: Annotated[float, Bounds(least=0, below=1)] = 0.0
     """The share of people, drawn at random, who are left out of training and must be rejected."""
-    reject: bool = False
-    """Whether to answer "unknown" to a poor match even if `unknown` is 0. Set it for `apply`."""
+    reject: bool | None = None
+    """Whether to answer "unknown" to a poor match. Null does so wherever a stranger can appear:
+    in `apply`, and in a run whose `unknown` is above 0."""
 
     def check(self, data: Samples) -> None:
         if self.occluders and (data.kind != "image" or len(data.shape) < 2):
@@ -122,11 +123,8 @@ class Recognition(Task):
 
     def ask(self, fitted: Classifier, codec: Codec, query: Samples) -> Recognized:
         answer = self._recognize(fitted, codec, query)
-        return answer if self.rejects else replace(answer, unknown=np.zeros(len(query), bool))
-
-    @property
-    def rejects(self) -> bool:
-        return self.reject or self.unknown > 0
+        rejects = self.unknown > 0 if self.reject is None else self.reject
+        return answer if rejects else replace(answer, unknown=np.zeros(len(query), bool))
 
     def _recognize(self, fitted: Classifier, codec: Any, query: Samples) -> Recognized:
         codes = codec.encode(query)
@@ -148,7 +146,8 @@ class Recognition(Task):
         numbers = {name: x for name, x in vars(answer).items() if isinstance(x, np.ndarray)}
         if not isinstance(fitted, Recognizer):
             del numbers["unknown"]
-        predicted = np.where(answer.unknown & self.rejects, UNKNOWN, numbers.pop("labels"))
+        rejected = answer.unknown & (self.reject is not False)
+        predicted = np.where(rejected, UNKNOWN, numbers.pop("labels"))
         return with_answers(samples, predicted, **numbers)
 
     def draw(self, data: Samples, outcomes: Sequence[Outcome], folder: Path) -> None:

@@ -9,7 +9,7 @@ from stylecontent import Incompatible, Samples
 from stylecontent_plugins.algorithms import distances, transport
 from stylecontent_plugins.algorithms.similarity import iou
 from stylecontent_plugins.datasets.fonts import Fonts
-from stylecontent_plugins.representations.coulomb import ring_and_disc
+from stylecontent_plugins.representations.coulomb import Coulomb, ring_and_disc
 from stylecontent_plugins.representations.distance import Distance
 from stylecontent_plugins.representations.transport import Transport
 
@@ -63,7 +63,16 @@ def test_a_ring_and_a_disc_average_to_one_ring():
     assert ndimage.label(average > 0.5)[1] == 1 and ndimage.label(average < 0.5)[1] == 2
 
 
-@pytest.mark.parametrize("representation", [Distance(), Transport()])
+@pytest.mark.parametrize("representation", [Coulomb(), Distance(), Transport()])
+def test_ink_above_one_is_refused_in_training_and_later(representation):
+    shapes = ring_and_disc((16, 16))
+    codec = representation.fit(Samples(shapes, kind="image"))
+    for step in (representation.fit, codec.encode):
+        with pytest.raises(Incompatible, match="from 0 to 255"):
+            step(Samples(255 * shapes, kind="image"))
+
+
+@pytest.mark.parametrize("representation", [Coulomb(), Distance(), Transport()])
 def test_other_data_are_refused(representation):
     with pytest.raises(Incompatible, match="grey images"):
         representation.fit(Samples(np.zeros((3, 8, 8, 3)), kind="image"))

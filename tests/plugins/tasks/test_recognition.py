@@ -100,16 +100,31 @@ def test_tiny_or_blank_data_give_finite_answers(rng, model, people, takes, gain)
     assert np.isfinite(answer.distance).all() and np.isfinite(answer.reconstruction).all()
 
 
-def test_apply_names_rows_and_rejects_only_when_asked(rng):
+@pytest.mark.parametrize(
+    ("settings", "rejects"),
+    [
+        ({}, False),
+        ({"reject": True}, True),
+        ({"unknown": 0.3}, True),
+        ({"unknown": 0.3, "reject": False}, False),
+    ],
+)
+def test_a_run_rejects_where_it_has_strangers_or_is_told_to(rng, settings, rejects):
+    data = faces(rng)
+    fitted = Robust().fit(data.take(data.contents != "7"), rng)
+    assert Recognition(**settings).ask(fitted, PIXELS, data.query([47])).unknown[0] == rejects
+
+
+def test_apply_names_rows_and_rejects_strangers_unless_told_not_to(rng):
     data = faces(rng)
     train, new = data.take(data.contents != "7"), data.query([0, 47], "style")
     fitted = Robust().fit(train, rng)
-    result = Recognition(reject=True).apply(fitted, PIXELS, new)
+    result = Recognition().apply(fitted, PIXELS, new)
     assert result.factors["predicted"].tolist() == ["0", "unknown"]
     assert result.annotations["reconstruction"].shape == new.values.shape
     assert result.annotations["outliers"].shape == new.values.shape
     assert np.diff(result.annotations["face_space_distance"]) > 0
-    lenient = Recognition().apply(fitted, PIXELS, new)
+    lenient = Recognition(reject=False).apply(fitted, PIXELS, new)
     assert "unknown" not in lenient.factors["predicted"]
     assert lenient.annotations["unknown"].tolist() == [False, True]
     assert (
