@@ -73,7 +73,7 @@ class Asymmetric(Model):
 
     name = "asymmetric"
 
-    rank: Rank = 0.95
+    rank: Rank = None
     """The length of the vectors, or the share of variance to keep. Null keeps all."""
     matrices: Literal["style", "content"] = "style"
     """The factor that gets the matrices: style is Eq. 2, and content is Eq. 3."""

@@ -57,7 +57,7 @@ class Completion(Task):
     default_model = "symmetric"
     default_lineup: ClassVar = {
         "best": [],
-        "asymmetric": ["model=asymmetric"],
+        "asymmetric": ["model=asymmetric", "model.rank=0.95"],
         "means": ["model=additive"],
     }
 
