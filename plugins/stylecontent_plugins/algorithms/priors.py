@@ -57,32 +57,21 @@ def precision(table: Array, axis: int, ridge: float) -> Array:
     return np.linalg.inv(products + loading * np.eye(len(products)))
 
 
-def left_out(table: Array, axis: int) -> Array:
-    """What remains of each level along `axis` after the best blend of the other levels.
-
-    It is how far a new style (axis 0) or content (axis 1) lies outside the known ones' span.
-    """
+def _leaving_out(table: Array, axis: int) -> Array:
+    """The matrix that takes from each level along `axis` the best blend of the other levels."""
     inverse = precision(table, axis, EXACT)
-    return multiply(table, inverse / inverse.diagonal()[:, None], axis)
+    return np.asarray(inverse / inverse.diagonal()[:, None])
 
 
-def filled(table: Array, observed: Array, rounds: int = 20) -> Array:
-    """`table`, with each cell that is not `observed` predicted from its content's other styles."""
-    if observed.all():
-        return table
-    known = np.where(observed[..., None], table, 0)
-    contents = known.sum(axis=0) / observed.sum(axis=0)[:, None]
-    styles = np.sum(known - contents, axis=1, where=observed[..., None])
-    table = np.where(
-        observed[..., None], table, contents + (styles / observed.sum(axis=1)[:, None])[:, None]
-    )
-    for _ in range(rounds):
-        inverse = precision(table, 0, 1e-3)
-        for content in np.flatnonzero(~observed.all(axis=0)):
-            holes = ~observed[:, content]
-            pull = inverse[holes] @ known[:, content]
-            table[holes, content] = -np.linalg.solve(inverse[np.ix_(holes, holes)], pull)
-    return table
+def left_out(table: Array, axis: int) -> Array:
+    """How far a new style (axis 0) or content (axis 1) lies outside the known ones' span."""
+    return multiply(table, _leaving_out(table, axis), axis)
+
+
+def _left_out_variances(table: Array, axis: int) -> Array:
+    """The mean square of `left_out` over the other factor, without an array as large as `table`."""
+    matrix, others = _leaving_out(table, axis), table if axis else table.swapaxes(0, 1)
+    return np.asarray(sum((matrix @ levels) ** 2 for levels in others) / len(others))
 
 
 def measure_misfit(table: Array) -> Misfit:
@@ -91,8 +80,8 @@ def measure_misfit(table: Array) -> Misfit:
     floor = EXACT * float(np.vdot(table, table) / table.size or 1)
     # Where styles are many and small, some blend renders anything, and only contents can tell.
     wide, crowded = features > contents, 2 * styles > contents * features
-    of_contents = np.mean(norms(left_out(table, 1)) ** 2) / features if wide or crowded else 0
-    of_styles = norms(left_out(table, 0).swapaxes(1, 2)) ** 2 / contents
+    of_contents = _left_out_variances(table, 1).mean() if wide or crowded else 0
+    of_styles = _left_out_variances(table, 0)
     least = of_contents if crowded else of_styles.mean(axis=1).min()
     return Misfit(
         of_styles=of_styles.mean(axis=0),

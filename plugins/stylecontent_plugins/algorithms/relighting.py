@@ -10,12 +10,13 @@ where F is the fitted content in each style, and the shadow is what no blend of 
 The covariance of y is applied by blurring, and inverted by conjugate gradients: it is never formed.
 """
 
-from collections.abc import Iterator
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from stylecontent_plugins.algorithms import Array
+from stylecontent_plugins.algorithms import Array, F
+from stylecontent_plugins.algorithms.filters import separably
 from stylecontent_plugins.algorithms.priors import (
     EXACT,
     Prior,
@@ -36,6 +37,8 @@ SHADOW = 0.6  # The variance of the shadow.
 MIRRORED = 0.05  # The variance of a mirrored style's weight, if contents are fully symmetric.
 # Neighbouring pixels err alike, so more pixels are not more evidence. An image counts as at most:
 PATCHES, PIXELS = 24, 1000  # independent values in the global fit, and in the local one.
+MODES = 24  # Of a smooth field, along each axis. Finer detail is left to the rough part.
+TOLERANCE, MOST_STEPS = 1e-2, 500  # Of conjugate gradients.
 
 
 @dataclass(frozen=True)
@@ -57,16 +60,17 @@ def mirrored(images: Array, shape: Shape) -> Array:
 
 def directions(cells: Array, shape: Shape) -> tuple[Array, Array]:
     """M and D for one style's (contents, pixels) `cells`. D gains two rows, which shift M."""
-    mean = cells.mean(axis=0)
-    shifts = [SHIFT * shape[axis] * np.gradient(mean.reshape(shape), axis=axis) for axis in (0, 1)]
-    return mean, np.vstack([(cells - mean) / np.sqrt(len(cells) - 1), np.reshape(shifts, (2, -1))])
+    mean, rows = cells.mean(axis=0), np.empty((len(cells) + 2, cells.shape[1]), F)
+    np.subtract(cells, mean, out=rows[:-2])
+    rows[:-2] /= math.sqrt(len(cells) - 1)
+    for axis, row in enumerate(rows[-2:]):
+        row[:] = SHIFT * shape[axis] * np.gradient(mean.reshape(shape), axis=axis).ravel()
+    return mean, rows
 
 
-def _each_style(table: Array, shape: Shape) -> Iterator[tuple[Array, Array]]:
-    """M and D for each style, and then for each one's mirror image: on a symmetric object, that
-    is a light from the other side. They come one at a time, since at full size all are large."""
-    yield from (directions(cells, shape) for cells in table)
-    yield from (directions(mirrored(cells, shape), shape) for cells in table)
+def _mirror_signs(count: int) -> Array:
+    """In a style's mirror image, D is mirrored too, and its last row shifts the other way."""
+    return np.append(np.ones(count - 1), -1)
 
 
 def learn_images(
@@ -78,8 +82,14 @@ def learn_images(
     symmetry = float(np.clip(symmetry, 0, 1))
 
     pixels = np.sort(rng.permutation(table.shape[2])[:PIXELS])
-    sampled = ((mean[pixels], rows[:, pixels]) for mean, rows in _each_style(table, shape))
-    means, deviations = map(np.array, zip(*sampled, strict=True))
+    # On a symmetric object, a style's mirror image is a light from the other side.
+    opposite = mirrored(np.arange(table.shape[2]), shape)[pixels]
+    direct, flipped = [], []
+    for cells in table:  # One at a time, since at full size each D is large.
+        mean, rows = directions(cells, shape)
+        direct.append((mean[pixels], rows[:, pixels]))
+        flipped.append((mean[opposite], _mirror_signs(len(rows))[:, None] * rows[:, opposite]))
+    means, deviations = map(np.array, zip(*direct, *flipped, strict=True))
     usual = np.repeat([1, 0], len(table)) / len(table)
     spread = style_spread(usual, np.repeat([1, MIRRORED * symmetry], len(table)) / len(table))
     noise *= max(len(pixels) / PATCHES, 1)
@@ -87,8 +97,9 @@ def learn_images(
     return ImagePrior(prior, pixels, shape, unspanned, symmetry)
 
 
-def relight(model: ImagePrior, table: Array, observed: Array) -> tuple[Array, Array]:
-    """The rows `observed` in each style of `table`, and its contents in the new style."""
+def relight(model: ImagePrior, table: Array, observed: Array) -> tuple[Array, Array, bool]:
+    """The rows `observed` in each style of `table`, its contents in the new style, and whether
+    conjugate gradients converged."""
     prior, shape, sample = model.prior, model.shape, observed[:, model.pixels]
 
     def render(weights: Array) -> Array:
@@ -100,34 +111,40 @@ def relight(model: ImagePrior, table: Array, observed: Array) -> tuple[Array, Ar
     # The likelihood of one image favours a dim style, which would leave too little to the field.
     scale = np.linalg.norm(weights @ prior.means) / np.linalg.norm(prior.means, axis=1).mean() or 1
     weights = weights / scale
-    fitted = scale * np.array([mean + vectors @ rows for mean, rows in _each_style(table, shape)])
+    both = np.array([vectors, vectors * _mirror_signs(vectors.shape[1])], F)
+    styles = (directions(cells, shape) for cells in table)
+    direct, flipped = np.stack([mean + both @ rows for mean, rows in styles], axis=1)
+    fitted = scale * np.concatenate([direct, mirrored(flipped, shape)])
 
     mean, basis = directions(render(weights), shape)
     usual, spread = prior.usual * weights.sum(), prior.spread[:-1]  # All but the exposure.
     residual = observed - mean - blend(usual - weights, fitted)
-    fields, change, shadow = _explain(model, residual, basis, blend(spread, fitted))
+    fields, change, shadow, converged = _explain(model, residual, basis, blend(spread, fitted))
     styles = (directions(cells, shape) for cells in table)
     new = [mean + np.einsum("njk,jk->nk", fields, rows) for mean, rows in styles]
-    return np.array(new), render(usual + change @ spread) + shadow
+    return np.array(new), render(usual + change @ spread) + shadow, converged
 
 
 def _explain(
     model: ImagePrior, residual: Array, basis: Array, lights: Array
-) -> tuple[Array, Array, Array]:
+) -> tuple[Array, Array, Array, bool]:
     """Split the (rows, pixels) `residual`: the posterior means of each row's field over `basis`,
-    of the weights over `lights`, which all rows share, and of the shadow."""
+    of the weights over `lights`, which all rows share, and of the shadow. Lastly, convergence."""
     from scipy.sparse.linalg import LinearOperator, cg
 
-    basis, lights = basis.astype(np.float32), lights.reshape(len(lights), -1)
+    lights = lights.reshape(len(lights), -1)
     density = max(residual.shape[1] / PIXELS, 1)
     depth = np.sqrt(model.unspanned)
     noise = density * (model.unspanned + 0.1 * model.unspanned.mean() + EXACT)
-    paired, plain = (_kernels(model.shape, symmetry) for symmetry in (model.symmetry, 0))
+    paired, plain = _roots(model.shape, model.symmetry), _roots(model.shape, 0)
 
     def field(dual: Array) -> Array:
-        pull = basis * dual.astype(np.float32)
-        smooth = CONSTANT * pull.sum(axis=1, keepdims=True) + SMOOTH * _blur(pull, *paired)
-        return np.asarray(smooth + density * ROUGH * pull)
+        pull = basis * dual.astype(F)
+        total = _blur(pull, *paired)
+        total *= SMOOTH
+        total += CONSTANT * pull.sum(axis=1, keepdims=True)
+        total += density * ROUGH * pull
+        return total
 
     def shadow(duals: Array) -> Array:
         return np.asarray(SHADOW * depth * _blur(depth * duals.sum(axis=0), *plain))
@@ -139,27 +156,34 @@ def _explain(
 
     diagonal = np.tile(density * (SMOOTH + ROUGH) * np.sum(basis**2, 0) + noise, len(residual))
     square = (residual.size, residual.size)
-    flat, _ = cg(
+    flat, unfinished = cg(
         LinearOperator(square, covariance, dtype=float),
         residual.ravel(),
-        rtol=1e-2,
-        maxiter=500,
+        rtol=TOLERANCE,
+        maxiter=MOST_STEPS,
         M=LinearOperator(square, lambda vector: vector / diagonal, dtype=float),
     )
     duals = flat.reshape(residual.shape)
-    return np.array([field(dual) for dual in duals]), lights @ flat, shadow(duals)
+    return np.array([field(dual) for dual in duals]), lights @ flat, shadow(duals), not unfinished
 
 
-def _kernels(shape: Shape, symmetry: float) -> tuple[Array, Array]:
-    """exp(-distance / REACH) down a column, and along a row with its mirror image added."""
-    places = (np.arange(side, dtype=np.float32) / side for side in shape[:2])
-    down, across = (np.exp(-np.abs(place[:, None] - place) / REACH) for place in places)
-    return down, across + symmetry * across[::-1]
+def _roots(shape: Shape, symmetry: float) -> tuple[Array, Array]:
+    """The leading modes R of two kernels R R', down a column and along a row.
+
+    Each is exp(-distance / REACH). Along a row, `symmetry` times its mirror image is added, and
+    all channels of a pixel share one value.
+    """
+
+    def root(side: int, mirror: float) -> Array:
+        places = np.arange(side) / side
+        kernel = np.exp(-np.abs(places[:, None] - places) / REACH)
+        sizes, modes = np.linalg.eigh(kernel + mirror * kernel[::-1])
+        return np.asarray((modes * np.sqrt(np.maximum(sizes, 0)))[:, -MODES:], F)
+
+    return root(shape[0], 0), root(shape[1], symmetry).repeat(shape[2], axis=0)
 
 
 def _blur(images: Array, down: Array, across: Array) -> Array:
-    """The product with the separable kernel. All channels of a pixel share one value."""
-    channels = images.shape[-1] // (len(down) * len(across))
-    rows = images.reshape(-1, len(across), channels).sum(axis=2) @ across
-    blurred = down @ rows.reshape(-1, len(down), len(across))
-    return np.reshape(blurred.repeat(channels, axis=2), images.shape)
+    """The product of flat `images` with the separable kernel that has these roots."""
+    modes = separably(images.reshape(-1, len(down), len(across)), down.T, across.T)
+    return np.reshape(down @ modes @ across.T, images.shape)

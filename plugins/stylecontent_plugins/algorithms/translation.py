@@ -4,12 +4,13 @@ Throughout, `interaction` is W, shaped (I, J, K), and `observed` is Y, shaped (n
 in one style. The problem is to minimise |Y - B (a W)|^2 over a, shaped (I,), and B, (n, J).
 """
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from stylecontent_plugins.algorithms import Array
-from stylecontent_plugins.algorithms.bilinear import SymmetricFit
+from stylecontent_plugins.algorithms.subspace import leading
 
 Quadratic = tuple[float, Array, Array]
 """A cost, with half its gradient and half its Gauss-Newton Hessian."""
@@ -22,13 +23,13 @@ def blend(weights: Array, stack: Array) -> Array:
     return np.reshape(weights @ stack.reshape(len(stack), -1), weights.shape[:-1] + stack.shape[1:])
 
 
-def trimmed(fit: SymmetricFit) -> tuple[Array, Array, Array]:
-    """W, a and b, without the dimensions that hold only rounding error."""
-    energy = np.einsum("ijk,ijk->ij", fit.core, fit.core)
-    styles, contents = (energy.sum(axis) >= ROUNDING**2 * energy.sum() for axis in (1, 0))
-    whole = styles.all() and contents.all()
-    interaction = fit.core if whole else fit.core[np.ix_(styles, contents)]
-    return interaction, fit.styles[:, styles], fit.contents[:, contents]
+def trimmed(core: Array) -> Array:
+    """W, without the last dimensions of each factor if they hold only rounding error."""
+    energy = np.einsum("ijk,ijk->ij", core, core)
+    styles, contents = (
+        np.flatnonzero(energy.sum(axis) >= ROUNDING**2 * energy.sum()).max() + 1 for axis in (1, 0)
+    )
+    return np.ascontiguousarray(core[:styles, :contents])
 
 
 def fit_contents(interaction: Array, style: Array, observed: Array) -> Array:
@@ -54,6 +55,15 @@ def alternate(
 
     It ends after `steps`, or once a step moves a by less than `tolerance`.
     """
+    from scipy.linalg.lapack import dgesv
+
+    def solve(normal: Array, right: Array) -> Array:
+        # On matrices this small, the checks in np.linalg.solve take longer than the solution.
+        _, _, solution, singular = dgesv(normal, right)
+        if singular:
+            raise np.linalg.LinAlgError("Singular matrix")
+        return np.asarray(solution)
+
     styles, contents, _ = interaction.shape
     flat = interaction.reshape(styles * contents, -1)
     # Both sets of normal equations need only these inner products, and never the features.
@@ -62,12 +72,12 @@ def alternate(
     matches = (flat @ observed.T).reshape(styles, -1)
     style: Array = start / np.linalg.norm(start)
     for _ in range(steps):
-        normal = (np.outer(style, style).ravel() @ gram).reshape(contents, contents)
-        vectors = np.linalg.solve(normal, (style @ matches).reshape(contents, -1))
+        normal = ((style[:, None] * style).ravel() @ gram).reshape(contents, contents)
+        vectors = solve(normal, (style @ matches).reshape(contents, -1))
         normal = (gram @ (vectors @ vectors.T).ravel()).reshape(styles, styles)
-        previous, style = style, np.linalg.solve(normal, matches @ vectors.ravel())
-        style /= np.sqrt(style @ style)
-        if np.abs(style - previous).max() < tolerance:
+        previous, style = style, solve(normal, matches @ vectors.ravel())
+        style /= math.sqrt(style @ style)
+        if math.dist(style.tolist(), previous.tolist()) < tolerance:
             break
     return style
 
@@ -154,7 +164,7 @@ def dimensions(cells: Array, sigma: float) -> int:
     The largest singular value of an m x K matrix of such noise is near sigma (sqrt(m) + sqrt(K)).
     """
     rows = cells.reshape(-1, cells.shape[-1])
-    sizes = np.linalg.svd(rows, compute_uv=False)
+    sizes = leading([min(rows, rows.T, key=len)], 0, None).singular_values
     return int(np.sum(sizes > max(1.1 * sigma * np.sqrt(rows.shape).sum(), ROUNDING * sizes[0])))
 
 
@@ -163,6 +173,26 @@ def independent_features(table: Array, sigma: float) -> int:
     styles, contents, features = table.shape
     plentiful = features > min(styles * contents, 100)
     return int(features) if plentiful else dimensions(table, sigma)
+
+
+def signal_ranks(table: Array, sigma: float) -> tuple[int, int, int]:
+    """The `dimensions` of a table's styles, of one style's contents, and of its features."""
+    return (
+        dimensions(table.reshape(len(table), -1).T, sigma),
+        dimensions(table[0], sigma),
+        independent_features(table, sigma),
+    )
+
+
+def lowered(interaction: Array, free: Sequence[int], rows: int, features: int) -> Array:
+    """W without its weakest dimensions along the `free` axes, until there is no `shortage`."""
+    while shortage(interaction.shape, rows, features):
+        axes = [axis for axis in free if interaction.shape[axis] > 1]
+        if not axes:
+            break
+        weakest = min(axes, key=lambda axis: np.sum(interaction.take(-1, axis) ** 2))
+        interaction = np.delete(interaction, -1, weakest)
+    return interaction
 
 
 def shortage(shape: tuple[int, ...], rows: int, features: int) -> str:

@@ -6,8 +6,12 @@ from numpy.random import Generator
 from stylecontent import Array, Incompatible, Model, Samples
 from stylecontent_plugins.algorithms import priors, relighting, translation
 from stylecontent_plugins.algorithms.translation import blend
+from stylecontent_plugins.models.holes import FIXED_RIDGE, filled
 from stylecontent_plugins.models.translating import observations
+from stylecontent_plugins.tables import occupied
 from stylecontent_plugins.tasks.translation_scores import Translated
+
+UNCONVERGED = "The fit of the image's details did not converge, so some may be lost or misplaced."
 
 
 @dataclass(frozen=True)
@@ -50,13 +54,16 @@ class FittedBayesian:
             zeros = np.zeros((len(self.styles), *rows.shape))
             blank = "The observations are all zero, so the new style is taken to be the mean one."
             return Translated(self.styles, zeros, self.contents, self.table.mean(axis=0), blank)
+        converged = True
         if isinstance(self.method, VectorPrior):
             new, known = self.method.translate(self.table, rows / total)
         else:
-            new, known = relighting.relight(self.method, self.table, rows / total)
+            new, known, converged = relighting.relight(self.method, self.table, rows / total)
         scale = of_style * norms.mean() / (priors.norms(known).mean() or 1) or 1
         if caveat := translation.shortage(self.ranks, len(rows), self.ranks[2]):
             caveat += " The answer is only the likeliest, given the training styles and contents."
+        if not converged:
+            caveat = f"{caveat} {UNCONVERGED}".strip()
         return Translated(self.styles, new * total / scale, self.contents, known * scale, caveat)
 
 
@@ -74,16 +81,13 @@ class Bayesian(Model):
         for factor in (data.style, data.content):
             if len(data.levels(factor)) < 2:
                 raise Incompatible(f"A prior needs at least two levels of {factor}. Add data.")
+        occupied(data, (data.style, data.content))
 
     def fit(self, train: Samples, rng: Generator) -> FittedBayesian:
         cells = train.table()
-        table = priors.filled(cells.means, cells.counts > 0)
+        table = filled(cells.means, cells.counts, FIXED_RIDGE, rng).y
         misfit = priors.measure_misfit(table)
-        ranks = (
-            translation.dimensions(table.reshape(len(table), -1).T, misfit.sigma),
-            translation.dimensions(table[0], misfit.sigma),
-            translation.independent_features(table, misfit.sigma),
-        )
+        ranks = translation.signal_ranks(table, misfit.sigma)
         method: VectorPrior | relighting.ImagePrior
         if train.kind == "image" and misfit.wide and min(train.shape[:2]) > 1:
             shape = (train.shape[0], train.shape[1], int(np.prod(train.shape[2:])))

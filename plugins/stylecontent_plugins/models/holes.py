@@ -13,6 +13,7 @@ from stylecontent_plugins.algorithms import imputation
 from stylecontent_plugins.algorithms.threads import serial_blas
 from stylecontent_plugins.tables import occupied
 
+FIXED_RIDGE = 1e-3  # For models with no such setting. Validating it would triple a small fit.
 GUESS = 0.1  # The weight of a predicted cell, in samples: it decides only what the data leave open.
 
 

@@ -4,9 +4,11 @@ import numpy as np
 from numpy.random import Generator
 
 from stylecontent import Array, Model, Samples
-from stylecontent_plugins.algorithms.priors import filled, norms, precision, strengths
+from stylecontent_plugins.algorithms.priors import norms, precision, strengths
 from stylecontent_plugins.algorithms.translation import blend
+from stylecontent_plugins.models.holes import FIXED_RIDGE, filled
 from stylecontent_plugins.models.translating import observations, quotient
+from stylecontent_plugins.tables import occupied
 from stylecontent_plugins.tasks.translation_scores import Translated
 
 RIDGE = 0.01  # It keeps the content's own markings out of the style.
@@ -40,6 +42,10 @@ class Ratio(Model):
     name = "ratio"
     adapts = True
 
+    def check(self, data: Samples) -> None:
+        occupied(data, (data.style, data.content))
+
     def fit(self, train: Samples, rng: Generator) -> FittedRatio:
         table = train.table()
-        return FittedRatio(table.styles, table.contents, filled(table.means, table.counts > 0))
+        whole = filled(table.means, table.counts, FIXED_RIDGE, rng).y
+        return FittedRatio(table.styles, table.contents, whole)

@@ -90,20 +90,32 @@ def test_left_out_residuals_match_refitting(rng):
     assert priors.left_out(table, 0)[0].ravel() == pytest.approx(expected)
 
 
-def test_holes_are_filled_whatever_they_held(rng):
-    table = np.tensordot(rng.normal(size=(8, 2)), rng.normal(size=(2, 12, 5)), 1)
-    observed = rng.random((8, 12)) > 0.2
-    completed = priors.filled(np.where(observed[..., None], table, np.nan), observed)
-    assert np.array_equal(completed[observed], table[observed])
-    assert np.linalg.norm(completed - table) < 0.05 * np.linalg.norm(table[~observed])
-
-
-def test_blurring_is_the_product_with_a_dense_positive_kernel(rng):
-    down, across = relighting._kernels((5, 4, 3), symmetry=0.8)
-    dense = np.kron(np.kron(down, across), np.ones((3, 3)))
+def test_blurring_is_the_product_with_a_dense_kernel(rng):
+    down, across = (
+        np.exp(-abs(np.subtract.outer(*[range(n)] * 2)) / n / relighting.REACH) for n in (5, 4)
+    )
+    dense = np.kron(np.kron(down, across + 0.8 * across[::-1]), np.ones((3, 3)))
     images = rng.normal(size=(2, 60))
-    assert relighting._blur(images, down, across) == pytest.approx(images @ dense)
-    assert np.linalg.eigvalsh(dense).min() > -1e-5
+    blurred = relighting._blur(images, *relighting._roots((5, 4, 3), symmetry=0.8))
+    assert blurred == pytest.approx(images @ dense, abs=1e-4)
+
+
+def test_the_prior_holds_the_mirror_image_of_each_style(rng):
+    table, shape = rng.random((2, 3, 20)), (5, 4, 1)
+    prior = relighting.learn_images(table, shape, 1.0, np.ones(20), rng).prior
+    mean, rows = relighting.directions(relighting.mirrored(table[1], shape), shape)
+    assert prior.means[3] == pytest.approx(mean)
+    assert prior.deviations[3] == pytest.approx(rows)
+
+
+def test_the_misfit_is_the_mean_square_of_what_is_left_out(rng):
+    table = rng.normal(size=(4, 3, 6))
+    misfit, (styles, contents) = (
+        priors.measure_misfit(table),
+        (priors.left_out(table, a) ** 2 for a in (0, 1)),
+    )
+    assert misfit.of_styles == pytest.approx(styles.mean(axis=(0, 1)))
+    assert misfit.noise == pytest.approx(max(styles.mean(), contents.mean()))
 
 
 def test_chromaticity_error_ignores_intensity():

@@ -7,6 +7,7 @@ import pytest
 from scipy.ndimage import gaussian_filter
 
 from stylecontent import Incompatible, InputError, Samples, archive
+from stylecontent_plugins.algorithms import relighting
 from stylecontent_plugins.datasets.spectra import Spectra
 from stylecontent_plugins.models.bayesian import Bayesian
 from stylecontent_plugins.models.gains import Gains
@@ -63,7 +64,38 @@ def test_exactly_bilinear_data_translate_exactly_up_to_scale(model, new, feature
 
 def test_too_few_features_for_the_ranks_are_refused(rng):
     with pytest.raises(Incompatible, match=r"not identifiable: 1 x 5 .* 6 unknowns"):
-        translate(Symmetric(), bilinear(rng, 1, 5))
+        translate(Symmetric(style_rank=3, content_rank=4), bilinear(rng, 1, 5))
+
+
+@pytest.mark.parametrize("noise", [0.0, 0.01])
+def test_null_ranks_become_those_of_the_signal_where_features_are_few(rng, noise):
+    data = Spectra(noise=noise, lights=9, surfaces=60).load(rng)
+    episode = next(Translation(draws=1, new_contents=30).episodes(data, rng))
+    answer = Symmetric().fit(episode.train, rng).translate(episode.query.observed)
+    assert not answer.caveat
+    assert error(answer.new_contents, episode.truth.new, rescale=True) < 2 * noise + 1e-3
+
+
+def test_null_ranks_fall_further_for_one_row_and_the_answer_says_so(rng):
+    table = bilinear(rng, 8, 5)
+    fitted = Symmetric().fit(samples(table[:-1, :-8]), rng)
+    assert "coarse" in fitted.translate(Samples(table[-1, -1:])).caveat
+    assert not fitted.translate(Samples(table[-1, -8:])).caveat
+
+
+def test_a_fit_that_does_not_converge_says_so(rng, monkeypatch):
+    table = shaded(rng)
+    fitted, query = Bayesian().fit(samples(table[:-1, :-1], "image"), rng), Samples(table[-1, -1:])
+    assert not fitted.translate(query).caveat
+    monkeypatch.setattr(relighting, "MOST_STEPS", 2)
+    assert "did not converge" in fitted.translate(query).caveat
+
+
+@pytest.mark.parametrize("model", [Bayesian(), Ratio()], ids=lambda model: model.name)
+def test_a_table_in_unconnected_parts_is_refused(rng, model):
+    data = samples(rng.random((4, 4, 3)))
+    with pytest.raises(Incompatible, match="unconnected"):
+        model.check(data.take((data.styles < "2") == (data.contents < "2")))
 
 
 @pytest.mark.parametrize("noise", [0.0, 0.01])
@@ -75,8 +107,9 @@ def test_without_specularity_the_user_is_told(rng, noise):
         Symmetric(style_rank=3, content_rank=5).fit(episode.train, rng).translate(
             episode.query.observed
         )
-    answer = Bayesian().fit(episode.train, rng).translate(episode.query.observed)
-    assert "not identifiable" in answer.caveat
+    for model in (Bayesian(), Symmetric()):
+        answer = model.fit(episode.train, rng).translate(episode.query.observed)
+        assert "not identifiable" in answer.caveat
 
 
 @pytest.mark.parametrize("channels", [(), (3,)])
