@@ -33,16 +33,17 @@ def read_spectra(table: Columns) -> dict[str, Array]:
 
 
 def _in_columns(table: Columns, wavelengths: str) -> tuple[list[str], Array, Array]:
-    """One number makes a column a spectrum, so that its other cells are faults, and are named."""
-    numeric = compress(table.names, table.number_like(table.names).sum(axis=0))
-    names = [name for name in numeric if name != wavelengths and not _is_index(table, name)]
+    """Only a column of words alone is no spectrum. In any other, a word or a gap is a fault."""
+    numbers, gaps = table.number_like(table.names), table.gaps(table.names)
+    spectral = compress(table.names, np.asarray(numbers.any(axis=0) | gaps.all(axis=0)))
+    names = [name for name in spectral if name != wavelengths and not _is_index(table, name)]
     if not names or not table.numeric([wavelengths]):
         raise InputError(
             f"{table.where} holds no spectra. Put wavelengths in nm across the header, with a "
             "spectrum in each row; or down the first column, with a spectrum in each other."
         )
-    numbers = table.numbers([wavelengths, *names], "Mend it, or remove its row or column.").T
-    return names, numbers[0], numbers[1:]
+    values = table.numbers([wavelengths, *names], "Mend it, or remove its row or column.").T
+    return names, values[0], values[1:]
 
 
 def _in_rows(table: Columns, wavelengths: dict[str, str]) -> tuple[list[str], Array, Array]:

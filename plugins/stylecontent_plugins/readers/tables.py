@@ -126,7 +126,7 @@ def _from_header(every: Iterable[Row], expected: Collection[str]) -> Reading:
         return Reading(Merit(0, False, 0, 0), [])
     widths = [sum(map(bool, map(str.strip, cells))) for _, cells in top]
     usual = median_low(widths)
-    # Folding a row whole is ten times as quick as folding its cells.
+    # Folding a row whole is far quicker than folding its cells.
     found = [len(wanted.intersection(folded("\0".join(cells)).split("\0"))) for _, cells in top]
     # A title is narrower than the data. So, by one, is a header over a column of row names.
     spans = [width >= max(usual - 1, 2) for width in widths]

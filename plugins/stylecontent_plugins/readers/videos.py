@@ -62,7 +62,11 @@ class Film:
 
         # Without the list, FFmpeg would follow a playlist to other files or to the network.
         options = {"format_whitelist": CONTAINERS}
-        with reading(self.file, "a video"), av.open(str(self.file), options=options) as film:
+        path = str(self.file.absolute())  # In "at10:30.mp4", FFmpeg would see a protocol.
+        with (
+            reading(self.file, "a video"),
+            av.open(path, options=options, metadata_errors="replace") as film,
+        ):
             if not film.streams.video:
                 raise ValueError("it has no picture")
             for number, frame in enumerate(film.decode(video=0), 1):

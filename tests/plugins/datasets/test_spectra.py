@@ -74,6 +74,7 @@ def test_own_lights_join_the_canonical_one(tmp_path):
         ("name,400,700\nleaf,0.1,\nrose,0.1,0.2\n", "row 2"),
         ("nm,leaf,rose\n400,0.1,n/a\n550,0.1,0.3\n700,0.1,n/a\n", "rose"),
         ("nm,leaf,rose\n400,0.1,low\n550,0.1,0.3\n700,0.1,high\n", 'column "rose" holds "low"'),
+        ("nm,leaf,rose\n400,0.1,\n700,0.1,\n", 'column "rose" is empty'),
         ("name,colour\nleaf,green\n", "no spectra"),
     ],
 )
