@@ -15,8 +15,10 @@ def encode(images: Array) -> Array:
     A partly covered pixel holds its coverage less one half. Any other is as far from the outline
     as the nearest pixel that is not like it, less the part of that pixel which is.
     """
-    distances = np.array(images, F, order="C")
-    _encode(distances.reshape(-1, *images.shape[-2:]))
+    distances, (height, width) = np.array(images, F, order="C"), images.shape[-2:]
+    # Each pixel has two entries in its row of the field: its distances to ink and to paper.
+    field = np.full((height + 2 * RIM, 2 * (width + 2 * RIM)), height + width, F)
+    _encode(distances.reshape(-1, height, width), field)
     return distances
 
 
@@ -26,38 +28,32 @@ def decode(distances: Array) -> Array:
 
 
 @compiled
-def _encode(images: Array) -> None:
+def _encode(images: Array, field: Array) -> None:
     """In place, and an image at a time, so that the work stays in the processor's cache."""
-    _, height, width = images.shape
-    far = F(height + width)
-    # Each pixel's distances to ink and to paper lie side by side, and are swept together.
-    field = np.empty((height + 2 * RIM, width + 2 * RIM, 2), F)
-    for image in images:
-        field[:] = far
+    count, height, width = images.shape
+    far = field[0, 0]
+    for n in range(count):
         for i in range(height):
             for j in range(width):
-                ink = image[i, j]
-                field[i + RIM, j + RIM, 0] = F(0.5) - ink if ink > 0 else far
-                field[i + RIM, j + RIM, 1] = ink - F(0.5) if ink < 1 else far
-        _sweep(field.reshape(len(field), -1), 1)
-        _sweep(field.reshape(len(field), -1), -1)
+                ink = images[n, i, j]
+                field[i + RIM, 2 * (j + RIM)] = F(0.5) - ink if ink > 0 else far
+                field[i + RIM, 2 * (j + RIM) + 1] = ink - F(0.5) if ink < 1 else far
+        for sign in (1, -1):
+            _sweep(field, sign)
         for i in range(height):
             for j in range(width):
-                to_ink, to_paper = field[i + RIM, j + RIM, 0], field[i + RIM, j + RIM, 1]
-                image[i, j] = to_paper if image[i, j] > 0.5 else -to_ink
+                to_ink, to_paper = field[i + RIM, 2 * (j + RIM)], field[i + RIM, 2 * (j + RIM) + 1]
+                images[n, i, j] = to_paper if images[n, i, j] > 0.5 else -to_ink
 
 
 @compiled
 def _sweep(rows: Array, sign: int) -> None:
-    """One pass of a 5x5 chamfer transform, down or up. It errs by under 3%.
-
-    A pixel has two entries in its row, so its neighbours are two entries away.
-    """
+    """One pass of a 5x5 chamfer transform, down or up. It errs by under 3%."""
     count, entries = len(rows) - 2 * RIM, rows.shape[1] - 4 * RIM
     for step in range(count):
         i = RIM + (step if sign > 0 else count - 1 - step)
         here, last, before = rows[i], rows[i - sign], rows[i - 2 * sign]
-        for k in range(entries):  # Entry k + 4, from the rows that are done.
+        for k in range(entries):  # From the rows that are done. Entry k + 4 is the pixel's own.
             diagonal = min(last[k + 2], last[k + 6]) + DIAGONAL
             knight = min(min(last[k], last[k + 8]), min(before[k + 2], before[k + 6])) + KNIGHT
             here[k + 4] = min(min(here[k + 4], last[k + 4] + F(1)), min(diagonal, knight))

@@ -5,6 +5,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import ndimage
 
 from stylecontent_plugins.algorithms import Array, distances
+from stylecontent_plugins.algorithms.compiling import compiled
 from stylecontent_plugins.algorithms.restyling import soften, unit
 
 RADIUS = 3  # Of a patch, in units.
@@ -54,21 +55,36 @@ def borrow_details(glyphs: Array, examples: Array) -> Array:
             continue
         offered = offers[:, band][lends[:, band]]
         query, key = features(queries[:, row][asks[:, row]]), features(offered)
-        errors = np.sum(key**2, axis=1) - 2 * query @ key.T
-        nearest = errors.min(axis=1, keepdims=True)
-        least = np.abs(nearest + np.sum(query**2, axis=1, keepdims=True))
-        # The floor keeps the weights clear of subnormal floats, which are slow.
-        weights = np.exp(np.maximum((nearest - errors) / (BANDWIDTH + 0.3 * least), -30))
-        means = weights @ offered.reshape(len(key), -1)
-        means = (means / weights.sum(axis=1, keepdims=True)).reshape(-1, side, side)
+        means = _weighted_means(query, key, offered.reshape(len(key), -1)).reshape(-1, side, side)
         worst = np.abs(features(means) - query).max(axis=1)
         trust = np.exp(-np.minimum((worst / DOUBT) ** 4, 30))[:, None, None] * taper
-        for glyph, column, mean, say in zip(*np.nonzero(asks[:, row]), means, trust, strict=True):
-            top, left = row * stride, column * stride
-            sums[glyph, top : top + side, left : left + side] += say * mean
-            votes[glyph, top : top + side, left : left + side] += say
+        owners, columns = np.nonzero(asks[:, row])
+        _add_votes(sums, owners, row * stride, columns * stride, trust * means)
+        _add_votes(votes, owners, row * stride, columns * stride, trust)
     frame = np.s_[:, radius : radius + height, radius : radius + width]
     return np.asarray((sums[frame] + OWN_SAY * glyphs) / (votes[frame] + OWN_SAY))
+
+
+def _weighted_means(query: Array, key: Array, values: Array) -> Array:
+    """For each `query`, the mean of `values` under a Gaussian of its distance to their `key`."""
+    merits = 2 * query @ key.T  # The one large array, which is reused from here on.
+    merits -= np.vecdot(key, key)
+    best = merits.max(axis=1, keepdims=True)
+    least_error = np.abs(np.vecdot(query, query)[:, None] - best)
+    merits -= best
+    merits /= BANDWIDTH + 0.3 * least_error
+    # The floor keeps the weights clear of subnormal floats, which are slow.
+    weights = np.exp(np.maximum(merits, -30, out=merits), out=merits)
+    return np.asarray(weights @ values / weights.sum(axis=1, keepdims=True))
+
+
+@compiled
+def _add_votes(images: Array, owners: Array, top: int, lefts: Array, patches: Array) -> None:
+    """Add each patch to its owner's image, at `top` and its own left edge."""
+    for n in range(len(patches)):
+        for i in range(patches.shape[1]):
+            for j in range(patches.shape[2]):
+                images[owners[n], top + i, lefts[n] + j] += patches[n, i, j]
 
 
 def wipe_specks(images: Array, models: Array) -> Array:

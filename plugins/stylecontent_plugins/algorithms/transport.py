@@ -10,7 +10,7 @@ from stylecontent_plugins.algorithms import Array
 from stylecontent_plugins.algorithms.plates import plate_codes
 
 BATCH = 2**15  # Pixels that one thread takes at a time.
-STAGES, STEPS = 5, 25
+STEPS = (3, 4, 8, 15, 25)  # In each stage. Under a high entropy, a few suffice.
 ENTROPY = 1 / 1000  # As a share of the frame's area. It blurs a map by about a 45th of the frame.
 # The cost levels off past 0.55 of the frame along an axis, or the scalings would overflow.
 LIMIT = 300
@@ -30,14 +30,14 @@ def displacements(masses: Array) -> Array:
     _, height, width = masses.shape
     offsets = [np.arange(n) - np.arange(n)[:, None] for n in (height, width)]
     plate = np.ones_like(masses)
-    for stage in reversed(range(STAGES)):
-        entropy = ENTROPY * (height**2 + width**2) / 2 * 3**stage
+    for stage, steps in enumerate(STEPS, 1):
+        entropy = ENTROPY * (height**2 + width**2) / 2 * 3 ** (len(STEPS) - stage)
         down, across = (np.exp(-np.minimum(offset**2 / entropy, LIMIT)) for offset in offsets)
         # The potential, entropy * log(plate), carries over. Its free constant is centred.
         logs = np.log(plate)
         logs -= (logs.max(axis=(1, 2), keepdims=True) + logs.min(axis=(1, 2), keepdims=True)) / 2
         plate = np.exp(np.clip(3 * logs, -LIMIT, LIMIT))
-        for _ in range(STEPS):
+        for _ in range(steps):
             scaling = masses / (down @ plate @ across)
             sent = down @ scaling @ across
             plate = 1 / sent
