@@ -30,7 +30,7 @@ def adapt_style(prior: Array, contents: Array, observed: Array, strength: float)
     left, scales, right = np.linalg.svd(contents, full_matrices=False)
     real = scales > scales[0] * 1e-13
     gains = np.divide(scales, scales**2 + strength, out=np.zeros_like(scales), where=real)
-    return prior + (right.T * gains) @ left.T @ (observed - contents @ prior)  # type: ignore[no-any-return]
+    return np.asarray(prior + (right.T * gains) @ left.T @ (observed - contents @ prior))
 
 
 def leave_one_out_errors(contents: Array, residual: Array, strengths: Array) -> Array:

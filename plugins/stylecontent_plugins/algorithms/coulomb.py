@@ -44,7 +44,7 @@ def decode(codes: Array, shape: tuple[int, ...]) -> Array:
     for code, image in zip(codes, images, strict=True):
         particles.splat(np.ascontiguousarray(code[:-1]).reshape(2, -1), image)
     ink = np.expm1(np.clip(codes[:, -1], 0, np.log1p(height * width)))
-    return np.minimum(images * (ink / (height * width))[:, None, None], 1)  # type: ignore[no-any-return]
+    return np.asarray(np.minimum(images * (ink / (height * width))[:, None, None], 1))
 
 
 def potentials(charges: Array) -> Array:
@@ -54,7 +54,7 @@ def potentials(charges: Array) -> Array:
     """
     down, across, response = _box(*charges.shape[1:])
     spectra = down @ charges.astype(np.float32) @ across.T
-    return down.T @ (spectra[:, None] * response) @ across  # type: ignore[no-any-return]
+    return np.asarray(down.T @ (spectra[:, None] * response) @ across)
 
 
 def heights(height: int, width: int) -> Array:

@@ -90,7 +90,8 @@ def fit_occluded(
         weights = np.tile(starts, (len(block), 1))
         costs = refine(codes, residuals, weights, TRIAL_ROUNDS).reshape(len(block), -1)
         best = costs.argmin(axis=1) + len(starts) * np.arange(len(block))
-        refine(codes := codes[best], residuals[best], weights[best], FINAL_ROUNDS)
+        codes = codes[best]
+        refine(codes, residuals[best], weights[best], FINAL_ROUNDS)
         rebuilt = rebuild(space, codes).reshape(block.shape)
         squares = ((block.astype(np.float32) - rebuilt) / noise) ** 2
         return rebuilt, local_mean(geman_mcclure(squares, scale)) > OUTLYING

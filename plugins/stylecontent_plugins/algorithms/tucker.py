@@ -84,11 +84,8 @@ def fit_tucker(
             others = {other: factor for other, factor in enumerate(factors) if other != axis}
             space = leading(Projected(y, others), axis, factors[axis].shape[1])
             factors[axis] = space.vectors
-        before, residual = (
-            residual,
-            max(total - np.sum(space.singular_values[: space.rank] ** 2), 0),
-        )
-        sweeps, converged = sweeps + 1, settled(before, residual)
+        after = max(total - np.sum(space.singular_values[: space.rank] ** 2), 0)
+        sweeps, converged, residual = sweeps + 1, settled(residual, after), after
     if sweeps:
         start = 0
         for part in Projected(y, dict(enumerate(factors))):

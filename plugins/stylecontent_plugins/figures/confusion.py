@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from stylecontent import Array
+from stylecontent_plugins.tables import places
 
 MOST_NUMBERED, MOST_NAMED = 20, 60
 
@@ -14,10 +15,8 @@ def save_confusion(folder: Path, factor: str, classes: Array, truth: Array, answ
     """Write confusion.csv and confusion.png: true classes in rows, and answers in columns."""
     from matplotlib.figure import Figure
 
-    places = {label: place for place, label in enumerate(classes)}
     counts = np.zeros((len(classes), len(classes)), int)
-    for true, answer in zip(truth, answers, strict=True):
-        counts[places[true], places[answer]] += 1
+    np.add.at(counts, (places(truth, classes), places(answers, classes)), 1)
     with (folder / "confusion.csv").open("w", newline="", encoding="utf-8") as file:
         rows = ([label, *row] for label, row in zip(classes, counts, strict=True))
         csv.writer(file).writerows([[f"true {factor}", *classes], *rows])

@@ -35,7 +35,8 @@ class FittedAsymmetric:
         return self.labels
 
     def complete(self, cells: Mapping[str, Array]) -> Array:
-        owners, others = cell_places(cells, self.labels)[:: 1 if self.matrices == "style" else -1]
+        styles, contents = cell_places(cells, self.labels)
+        owners, others = (styles, contents) if self.matrices == "style" else (contents, styles)
         rows = np.empty((len(owners), self.fit.styles.shape[2]))
         for owner in np.unique(owners):
             own = owners == owner

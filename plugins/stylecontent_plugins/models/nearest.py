@@ -22,7 +22,8 @@ class FittedNearest:
         shared = filled[:, shown].sum(axis=1)
         distances = np.sum(squares * filled[:, shown], axis=1) / np.maximum(shared, 1)
         order = np.lexsort((distances, shared == 0))
-        return table.means[order[filled[order][:, wanted].argmax(axis=0)], wanted]  # type: ignore[no-any-return]
+        donors = order[filled[np.ix_(order, wanted)].argmax(axis=0)]
+        return np.asarray(table.means[donors, wanted])
 
     def classify(self, batch: Samples, equal_counts: bool = False) -> Prediction:
         """Give each row the content of the nearest training sample."""

@@ -55,7 +55,7 @@ class FittedSymmetric(FittedMultilinear):
         shown, means = observed_cells(observed, self.contents)
         style = combine_styles(self.fit.interaction, self.fit.contents[shown], means)
         vectors = self.fit.contents[places(contents, self.contents)]
-        return vectors @ np.tensordot(style, self.fit.interaction, 1)  # type: ignore[no-any-return]
+        return np.asarray(vectors @ np.tensordot(style, self.fit.interaction, 1))
 
     def translate(self, observed: Samples) -> Translated:
         rows = observations(observed, self.fit.core.shape[2])

@@ -84,6 +84,15 @@ def _length(extents: Array) -> Array:
     return np.asarray(np.sqrt(extents.real * extents.imag))
 
 
+def _given(samples: Samples, name: str, shape: tuple[int, ...]) -> tuple[Array, Array]:
+    """Which rows have the annotation `name` with no NaN, and their values."""
+    values = samples.annotations.get(name, np.full((len(samples), *shape), np.nan))
+    if values.shape[1:] != shape:
+        raise InputError(f'Each "{name}" has shape {values.shape[1:]}. Make it {shape}.')
+    rows = np.flatnonzero(np.isfinite(values).reshape(len(values), -1).all(axis=1))
+    return rows, values[rows]
+
+
 MEDIAN = Metric("median_error", lambda a, t: np.median(point_errors(a, t)), higher_is_better=False)
 
 
@@ -173,16 +182,11 @@ class Alignment(Task):
         mean = as_complex(np.array(usual["shape"]))
         middles = as_complex(as_pairs(extents) * usual["middle"])
         starts = in_box(mean, middles, usual["size"] * _length(extents))
-        for name, shape in (("box", (4,)), ("start", (len(mean), 2))):
-            given = samples.annotations.get(name, np.full((len(samples), *shape), np.nan))
-            if given.shape[1:] != shape:
-                raise InputError(f'Each "{name}" has shape {given.shape[1:]}. Make it {shape}.')
-            rows = np.isfinite(given).reshape(len(given), -1).all(axis=1)
-            if name == "box":
-                corners, sizes = (as_complex(given[rows, None, i : i + 2]) for i in (0, 2))
-                starts[rows] = in_box(mean, corners + sizes / 2, sizes)
-            else:
-                starts[rows] = as_complex(given[rows])
+        rows, boxes = _given(samples, "box", (4,))
+        corners, sizes = as_complex(boxes[:, None, :2]), as_complex(boxes[:, None, 2:])
+        starts[rows] = in_box(mean, corners + sizes / 2, sizes)
+        rows, points = _given(samples, "start", (len(mean), 2))
+        starts[rows] = as_complex(points)
         for row in np.flatnonzero(radius(starts) == 0):
             raise InputError(f"The start of sample {row} has no size. Give it one.")
         query = replace(samples, annotations={"start": as_pairs(starts)})

@@ -137,10 +137,8 @@ class Extrapolation(Task):
             members.setdefault(str(groups[rows[0]]), []).append(rows)
         for group, tested in members.items():
             outside = groups != group
-            train, trained = (
-                data.take(outside),
-                np.bincount(content_of[outside], minlength=len(shows)) > 0,
-            )
+            train = data.take(outside)
+            trained = np.bincount(content_of[outside], minlength=len(contents)) > 0
             for rows in tested:
                 shown = rows[(shows & trained)[content_of[rows]]]
                 cells = {c: rows[content_of[rows] == c] for c in asked if trained[c]}

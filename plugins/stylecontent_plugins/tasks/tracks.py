@@ -8,6 +8,7 @@ import numpy as np
 
 from stylecontent import Array, Metric, Samples
 from stylecontent_plugins.algorithms import boxes
+from stylecontent_plugins.algorithms.manifolds import differences
 from stylecontent_plugins.readers.videos import Video
 
 NEAR = 20  # Pixels, as in OTB.
@@ -27,7 +28,10 @@ class Views:
     @classmethod
     def joined(cls, parts: Sequence[Self] | Array) -> Self:
         return cls(
-            *(sum(each, ()) for each in zip(*(vars(p).values() for p in parts), strict=True))
+            tuple(image for part in parts for image in part.images),
+            tuple(mask for part in parts for mask in part.masks),
+            tuple(label for part in parts for label in part.labels),
+            tuple(angle for part in parts for angle in part.angles),
         )
 
 
@@ -112,7 +116,7 @@ def _corner_error(track: Track, course: Course) -> float | None:
 def _view_error(track: Track, course: Course) -> float | None:
     if course.angles is None or np.isnan(track.angles).all():
         return None
-    return float(np.nanmean(abs((track.angles - course.angles + 180) % 360 - 180)))
+    return float(np.nanmean(differences(track.angles, course.angles, np.array(360))))
 
 
 def _generated(data: Samples) -> bool:
