@@ -13,6 +13,20 @@ AXES = "axes"
 """The key in `meta` under which a task names the factors that span its table."""
 
 
+class Labelled:
+    """For a fitted table whose `labels` give the levels of style, and then those of content."""
+
+    labels: dict[str, Array]
+
+    @property
+    def styles(self) -> Array:
+        return next(iter(self.labels.values()))
+
+    @property
+    def contents(self) -> Array:
+        return list(self.labels.values())[1]
+
+
 def places(labels: Array, known: Array) -> Array:
     """The index in `known` of each label."""
     index = {label: place for place, label in enumerate(known.tolist())}

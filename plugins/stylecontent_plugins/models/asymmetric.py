@@ -11,25 +11,17 @@ from stylecontent_plugins.algorithms.adaptation import adapt_style, combine_styl
 from stylecontent_plugins.algorithms.bilinear import AsymmetricFit, fit_asymmetric
 from stylecontent_plugins.figures.bilinear import draw_bases, draw_spectra
 from stylecontent_plugins.models.holes import check_table, filled
-from stylecontent_plugins.tables import cell_places, observed_cells, places
+from stylecontent_plugins.tables import Labelled, cell_places, observed_cells, places
 
 
 @dataclass(frozen=True)
-class FittedAsymmetric:
+class FittedAsymmetric(Labelled):
     fit: AsymmetricFit
     """Its `styles` are the matrices and its `contents` the vectors, whichever factor owns them."""
     labels: dict[str, Array]
     """The levels of style, then those of content."""
     matrices: str
     diagnostics: dict[str, float]
-
-    @property
-    def styles(self) -> Array:
-        return next(iter(self.labels.values()))
-
-    @property
-    def contents(self) -> Array:
-        return list(self.labels.values())[1]
 
     def levels(self) -> dict[str, Array]:
         return self.labels

@@ -12,7 +12,7 @@ from stylecontent_plugins.algorithms.bilinear import SymmetricFit, fit_symmetric
 from stylecontent_plugins.models.holes import Filled, check_table, filled
 from stylecontent_plugins.models.multilinear import FittedMultilinear, draw_multilinear
 from stylecontent_plugins.models.translating import observations
-from stylecontent_plugins.tables import observed_cells, places
+from stylecontent_plugins.tables import Labelled, observed_cells, places
 from stylecontent_plugins.tasks.translation_scores import Translated
 
 FreeRanks = tuple[int | None, int | None]
@@ -34,7 +34,7 @@ def _require_determined(interaction: Array, rows: Array, style: Array) -> None:
 
 
 @dataclass(frozen=True)
-class FittedSymmetric(FittedMultilinear):
+class FittedSymmetric(FittedMultilinear, Labelled):
     fit: SymmetricFit
     solver: str
     steps: int
@@ -42,14 +42,6 @@ class FittedSymmetric(FittedMultilinear):
     """How many dimensions of the training data rise above their noise."""
     free_ranks: FreeRanks = (None, None)
     """Where features are few, the dimensions above the noise, for each rank that was left null."""
-
-    @property
-    def styles(self) -> Array:
-        return next(iter(self.labels.values()))
-
-    @property
-    def contents(self) -> Array:
-        return list(self.labels.values())[1]
 
     def extrapolate(self, observed: Samples, contents: Array) -> Array:
         shown, means = observed_cells(observed, self.contents)
