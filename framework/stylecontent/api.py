@@ -7,7 +7,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from stylecontent.samples import Samples
+from stylecontent import saved
+from stylecontent.errors import InputError
+from stylecontent.progress import say
+from stylecontent.samples import Samples, check_samples
 
 if TYPE_CHECKING:
     from stylecontent.pipeline import Pipeline
@@ -16,22 +19,11 @@ if TYPE_CHECKING:
 
 def fit(*overrides: str, data: Samples | None = None) -> "Pipeline":
     """Fit a pipeline to all of `data`, or of the dataset that the overrides name."""
-    from stylecontent.cache import Cache, Loaded, check_samples
     from stylecontent.pipeline import Pipeline
-    from stylecontent.planning import options_in, single_config
-    from stylecontent.progress import say
-    from stylecontent.setup import Setup
+    from stylecontent.planning import single_config
 
     in_memory = [] if data is None else ["dataset=saved", "dataset.path=/"]
-    config = single_config([*overrides, *in_memory])
-    setup = Setup.from_config(config)
-    if data is not None:
-        check_samples(data, "The data")
-        return Pipeline.fit(setup, Loaded(data, "", generated=False))
-    loaded = Cache(options_in(config).cache_gb).data(setup.dataset, setup.seed)
-    for note in loaded.samples.notes:
-        say(note)
-    return Pipeline.fit(setup, loaded)
+    return Pipeline.fit(single_config([*overrides, *in_memory]), data)
 
 
 def load(path: str | Path) -> "Pipeline":
@@ -72,31 +64,27 @@ def leaderboard(
     import pandas as pd
 
     from stylecontent.boards import ranking, tables
-    from stylecontent.progress import say
 
     result = ranking.build(outputs or ["outputs"], experiment, metric)
-    for problem in result.problems:
-        say(problem)
+    say(*result.problems)
     return pd.DataFrame(tables.as_rows(result))
 
 
 def _with_data(overrides: Sequence[str], data: Samples | None) -> list[str]:
     if data is None:
         return list(overrides)
-    from stylecontent import saved
-    from stylecontent.cache import check_samples
     from stylecontent.grid import quoted
-    from stylecontent.planning import options_in, single_config
+    from stylecontent.options import Options
+    from stylecontent.planning import single_config
 
     check_samples(data, "The data")
     where = [line for line in overrides if line.lstrip("+").startswith(("outputs=", "experiment="))]
-    file = saved.keep(data, options_in(single_config(where)).outputs / "data")
+    file = saved.keep(data, Options.of(single_config(where)).outputs / "data")
     return [*overrides, "dataset=saved", quoted("dataset.path", file)]
 
 
 def _execute(plan: "Plan", words: list[str]) -> None:
     from stylecontent import stock_hydra, sweep
-    from stylecontent.errors import InputError
 
     stock_hydra.refuse(plan)
     if plan.options.dry_run:

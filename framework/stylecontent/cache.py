@@ -15,8 +15,9 @@ from platformdirs import user_cache_path
 from stylecontent import archive, provenance
 from stylecontent.contracts import Codec, Dataset, Representation
 from stylecontent.digests import digest
+from stylecontent.drafts import draft_of
 from stylecontent.errors import InputError
-from stylecontent.samples import Array, Samples
+from stylecontent.samples import Array, Samples, check_samples
 
 T = TypeVar("T")
 IN_MEMORY = 4  # Entries; enough for the data and the codes of consecutive jobs.
@@ -90,12 +91,10 @@ class Cache:
         return self._remember(key, remember)
 
     def _load(self, dataset: Dataset, seed: int) -> Loaded:
-        files = dataset.sources()
-        # File names hold labels, so the paths are part of this key, though not of the digest.
-        named = files is not None and {str(file): file for file in files}
-        key = named is not False and digest(dataset.config(), named, _code(type(dataset)))
-        if key and (stored := self._read(key)):
-            return stored  # type: ignore[no-any-return]
+        key = _key_of_files(dataset)
+        stored: Loaded | None = self._read(key) if key else None
+        if stored:
+            return stored
         rng = np.random.default_rng([seed, 0])
         untouched = _usage(rng)
         try:
@@ -132,20 +131,25 @@ class Cache:
         lazy = values.dtype == object and not isinstance(values[0], np.ndarray)
         if lazy or values.nbytes > self.limit:
             return
-        partial = self.folder / f"{key}.{os.getpid()}.npz"
         # A cache that cannot be written costs time, but no result.
         with suppress(OSError):
-            self.folder.mkdir(parents=True, exist_ok=True)
-            try:
-                archive.save(partial, value)
-                partial.replace(self.folder / f"{key}.npz")
-            finally:
-                partial.unlink(missing_ok=True)
+            with draft_of(self.folder / f"{key}.npz") as draft:
+                archive.save(draft, value)
             total = 0
-            for file in sorted(self.folder.iterdir(), key=lambda file: -file.stat().st_mtime_ns):
+            files = self.folder.rglob("*.npz")  # With the drafts that killed processes have left.
+            for file in sorted(files, key=lambda file: -file.stat().st_mtime_ns):
                 total += file.stat().st_size
                 if total > self.limit:
                     file.unlink()
+
+
+def _key_of_files(dataset: Dataset) -> str | None:
+    """None for a dataset that does not name its files, and so cannot be kept on disk."""
+    files = dataset.sources()
+    if files is None:
+        return None
+    # File names hold labels, so the paths are part of this key, though not of the data's digest.
+    return digest(dataset.config(), {str(file): file for file in files}, _code(type(dataset)))
 
 
 def _usage(rng: Any) -> tuple[Any, int]:
@@ -154,19 +158,3 @@ def _usage(rng: Any) -> tuple[Any, int]:
 
 def _code(plugin: type) -> list[Any]:
     return [provenance.core_digest(), provenance.code_digest(plugin), provenance.versions(plugin)]
-
-
-def check_samples(samples: Samples, where: str) -> None:
-    if not isinstance(samples, Samples):
-        raise InputError(f"{where} gave a {type(samples).__name__}, where `Samples` are needed.")
-    if not len(samples):
-        raise InputError(f"{where} has no samples. Check its settings.")
-    if samples.values.dtype.kind not in "biufO":
-        raise InputError(f"{where} has values of type {samples.values.dtype}. Use real numbers.")
-    if samples.values.dtype.kind == "f":
-        bad = np.flatnonzero(~np.isfinite(samples.vectors).all(axis=1))
-        if len(bad):
-            raise InputError(
-                f"{where} has NaN or infinity in {len(bad)} of its samples, first at "
-                f"{samples.describe_row(bad[0])}. Mend or remove those samples."
-            )

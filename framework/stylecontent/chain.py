@@ -57,6 +57,13 @@ class Chain:
         """The codecs, and `train` encoded. `first` is the first step's codec, if already known."""
         codecs: list[Codec] = []
         for step in self.steps:
+            if codecs:  # What a later step is given is known only now.
+                step.check(train)
             codecs.append(step.fit(train) if codecs or first is None else first)
             train = codecs[-1].encode(train)
         return Codecs(tuple(codecs)), train
+
+    def check(self, train: Samples, first: Codec | None = None) -> None:
+        """Raise `Incompatible` unless each step suits the codes of those before, which it fits."""
+        *earlier, last = self.steps
+        last.check(Chain(tuple(earlier)).fit(train, first)[1])

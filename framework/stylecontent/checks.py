@@ -15,7 +15,8 @@ from typing import Any, get_type_hints
 
 import numpy as np
 
-from stylecontent import archive, configs, pipeline, pool
+from stylecontent import archive, configs, pipeline
+from stylecontent.blas import one_blas_thread
 from stylecontent.cache import Cache, Loaded
 from stylecontent.contracts import Episode, Outcome
 from stylecontent.digests import digest
@@ -178,7 +179,8 @@ def kinds_named(name: str) -> list[str]:
 def find_trial(kind: str, name: str, overrides: Sequence[str] = ()) -> tuple[Trial, list[str]]:
     """The first setup in which the plugin can work, and its overrides. Small ones come first."""
     tasks = sorted(installed().every("task"), key=lambda task: task != "extrapolation")
-    contexts = [[f"task={task}", *["dataset=synthetic"] * (kind != "dataset")] for task in tasks]
+    data = [] if kind == "dataset" else ["dataset=synthetic"]
+    contexts = [[f"task={task}", *data] for task in tasks]
     # The plugin's own experiment, if it has one, shows how it is meant to be used.
     experiments = sorted(configs.files("experiment"), key=lambda e: (e != "fonts", e))
     contexts += [[f"experiment={experiment}"] for experiment in experiments]
@@ -206,7 +208,7 @@ def find_trial(kind: str, name: str, overrides: Sequence[str] = ()) -> tuple[Tri
 def faults(trial: Trial) -> dict[str, str | None]:
     """Each rule, and how the trial breaks it, if it does."""
     found: dict[str, str | None] = {}
-    with pool.one_blas_thread():
+    with one_blas_thread():
         for name, rule in RULES.items():
             try:
                 rule(trial)

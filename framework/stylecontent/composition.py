@@ -5,32 +5,31 @@ import re
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
 from hydra import initialize_config_dir
 from hydra.core.config_loader import ConfigLoader
 from hydra.core.global_hydra import GlobalHydra
+from hydra.core.hydra_config import HydraConfig
+from hydra.core.object_type import ObjectType
 from hydra.core.singleton import Singleton
 from hydra.core.utils import JobRuntime
 from hydra.errors import MissingConfigException
 from hydra.types import RunMode
 from hydra.version import VersionBase
 from omegaconf import OmegaConf
-from omegaconf.errors import OmegaConfBaseException
 
-from stylecontent import configs, settings
+from stylecontent import configs, finishing, settings
 from stylecontent.errors import InputError, did_you_mean, in_one_line
+from stylecontent.finishing import Config
 from stylecontent.grid import Assignment
-from stylecontent.options import Options
-from stylecontent.references import check_references
-from stylecontent.registry import KINDS, installed
 
-Config = dict[str, Any]
-GROUPS = ("experiment", *KINDS)
-ALTERED = "altered"  # Marks a config whose data or task are not those of its references.
 _HYDRA = threading.RLock()  # Its state is global.
-KEYS = (*GROUPS, "seed", "lineup", "references", *settings.hints(Options))
+_STATE = (GlobalHydra, HydraConfig, JobRuntime, VersionBase)
+_SET_AT_LAUNCH = re.compile(r"\$\{hydra:(job\.num|job\.id|runtime\.output_dir)\}")
+_PLAIN_KEY = re.compile(r"(\+\+)?[A-Za-z_]\w*(\.[A-Za-z_]\w*)*=")
 
 
 @contextmanager
@@ -38,7 +37,7 @@ def composer() -> Iterator["Composer"]:
     """A composer of our configs. The caller's own Hydra state is set aside, and then put back."""
     with _HYDRA:
         instances = Singleton._instances
-        theirs = {cls: instances.pop(cls, None) for cls in (GlobalHydra, JobRuntime, VersionBase)}
+        theirs = {cls: instances.pop(cls, None) for cls in _STATE}
         try:
             configs.extra_folders()  # Hydra would wrap this one's error in a traceback.
             initialize_config_dir(str(configs.CONF), "stylecontent", version_base="1.3")
@@ -50,53 +49,117 @@ def composer() -> Iterator["Composer"]:
                     instances[cls] = instance
 
 
+@dataclass(frozen=True)
+class Composed:
+    """What Hydra made of some overrides."""
+
+    whole: Any
+    hydra: Any
+    """Its own section of the whole."""
+    text: str
+    """The rest, as JSON: the fastest way to a deep copy."""
+
+
 class Composer:
     """Has Hydra compose each choice of config groups once, and sets plain values on copies."""
 
     def __init__(self, loader: ConfigLoader) -> None:
         self.loader = loader
-        self._compose = lru_cache(maxsize=256)(self._ask_hydra)
+        self.groups = {
+            group for source in loader.get_sources() for group in source.list("", ObjectType.GROUP)
+        }
+        self._cached = lru_cache(maxsize=256)(self._ask_hydra)
+        # As in Hydra's sweeps, all jobs share the resolvers' cache, and so one value of ${now:}.
+        self._resolvers = OmegaConf.create()
 
     def config(self, assignments: Sequence[Assignment]) -> Config:
         """A job's config."""
-        config = finish(self.unresolved(assignments), {a.key for a in assignments})
+        config = self.resolved(assignments)
+        finishing.finish(config, {a.key for a in assignments})
         if config.get("references"):
-            own = self.unresolved([a for a in assignments if a.key == "experiment"])
-            if _protocol(own) != _protocol(config):
-                config[ALTERED] = True
-                for reference in config["references"]:
-                    reference.setdefault("differs", "this run's data or task settings were changed")
+            own = self.resolved([a for a in assignments if a.key == "experiment"])
+            finishing.qualify_references(config, own)
         return config
 
     def hydra_settings(self, assignments: Sequence[Assignment]) -> Any:
         """The `hydra` section: its launcher, its sweeper and so on."""
-        return self._compose(tuple(a.text for a in assignments if not _is_plain(a, assignments)))[1]
+        section = self._unresolved(assignments)[1].hydra
+        if "${" in f"{section.launcher} {section.sweeper}":  # They may refer to plain values.
+            section = self._expose(assignments).hydra
+            for part in (section.launcher, section.sweeper):
+                finishing.resolved(part)  # A fault shows now, and not once jobs have started.
+        return section
 
-    def unresolved(self, assignments: Sequence[Assignment]) -> Config:
-        """What Hydra composes for `assignments`, with interpolations left as they are."""
-        plain = [a for a in assignments if _is_plain(a, assignments)]
-        composed, _ = self._compose(tuple(a.text for a in assignments if a not in plain))
-        config: Config = json.loads(composed)
-        if all(_assign(config, assignment) for assignment in plain):
-            return config
-        return json.loads(self._compose(tuple(a.text for a in assignments))[0])  # type: ignore[no-any-return]
+    def resolved(self, assignments: Sequence[Assignment]) -> Config:
+        """What a plain Hydra application would be given, and the experiment's name."""
+        raw, composed = self._unresolved(assignments)
+        finishing.refuse_unknown(raw, composed.hydra)
+        text = json.dumps(raw)
+        if "${" not in text:
+            return raw
+        if "${hydra:" in text:
+            if launched := _SET_AT_LAUNCH.search(text):
+                raise InputError(
+                    f"{launched[0]} has no value: jobs are checked before any is launched, and "
+                    "are known by their settings. Sweep over that setting instead."
+                )
+            self._expose(assignments)
+        with finishing.explaining():
+            config = OmegaConf.create(raw)
+        OmegaConf.copy_cache(self._resolvers, config)
+        self._resolvers = config
+        return finishing.resolved(config)
 
-    def _ask_hydra(self, overrides: tuple[str, ...]) -> tuple[str, Any]:
+    def _unresolved(self, assignments: Sequence[Assignment]) -> tuple[Config, Composed]:
+        """The config with its interpolations, and the composition that it was copied from."""
+        plain = [a for a in assignments if self._is_plain(a, assignments)]
+        composed = self._compose([a for a in assignments if a not in plain])
+        config: Config = json.loads(composed.text)
+        if not all(_assign(config, assignment) for assignment in plain):
+            composed = self._compose(assignments)
+            config = json.loads(composed.text)
+        return config, composed
+
+    def _is_plain(self, assignment: Assignment, every: Sequence[Assignment]) -> bool:
+        """Whether it sets one value that no other override touches, so that order is immaterial."""
+        if (
+            not _PLAIN_KEY.match(assignment.text)
+            or self._chooses(assignment)
+            or assignment.key.startswith("hydra.")
+            or isinstance(assignment.value, dict)
+            or assignment.value == settings.REQUIRED
+        ):
+            return False
+        others = (a for a in every if a is not assignment and not self._chooses(a))
+        return not any(assignment.overlaps(other) for other in others)
+
+    def _chooses(self, assignment: Assignment) -> bool:
+        """Whether it picks a config of a group, which Hydra does before it sets any value."""
+        return assignment.key in self.groups and not isinstance(assignment.value, dict)
+
+    def _expose(self, assignments: Sequence[Assignment]) -> Composed:
+        """Compose with no shortcut, and let ${hydra:...} see the result."""
+        composed = self._compose(assignments)
+        HydraConfig.instance().set_config(composed.whole)
+        return composed
+
+    def _compose(self, assignments: Sequence[Assignment]) -> Composed:
+        return self._cached(tuple(a.text for a in assignments))
+
+    def _ask_hydra(self, overrides: tuple[str, ...]) -> Composed:
         try:
-            composed = self.loader.load_configuration("config", list(overrides), RunMode.RUN)
+            whole = self.loader.load_configuration("config", list(overrides), RunMode.RUN)
+            ours: Any = OmegaConf.masked_copy(whole, [str(key) for key in whole if key != "hydra"])
+            ours = OmegaConf.to_container(ours)
+            finishing.name_experiment(ours, whole.hydra)
+            return Composed(whole, whole.hydra, json.dumps(ours))
         except MissingConfigException as error:
             raise InputError(self._explain_missing(error)) from None
         except InputError:
             raise
         except Exception as error:  # Hydra, OmegaConf and YAML each raise kinds of their own.
-            cause = in_one_line(error)
+            cause = in_one_line(error if str(error) else error.__cause__ or error)
             raise InputError(f"Hydra cannot compose {' '.join(overrides)}: {cause}") from None
-        ours: Any = OmegaConf.masked_copy(
-            composed, [str(key) for key in composed if key != "hydra"]
-        )
-        ours = OmegaConf.to_container(ours)
-        ours["experiment"] = composed.hydra.runtime.choices.get("experiment")
-        return json.dumps(ours), composed.hydra
 
     def _explain_missing(self, error: MissingConfigException) -> str:
         group, _, name = (error.missing_cfg_file or "").rpartition("/")
@@ -106,49 +169,10 @@ class Composer:
         return f'There is no {group or "config"} "{name}". {did_you_mean(name, options)}'
 
 
-def finish(raw: Config, typed: set[str]) -> Config:
-    """Resolve a composed config, and refuse unknown keys. The user has set the `typed` keys."""
-    text = json.dumps(raw)
-    for key in raw:
-        if key not in KEYS and "${" + key not in text:
-            raise InputError(f"{key} is not a setting. {did_you_mean(key, KEYS)}")
-    try:
-        config: Any = OmegaConf.to_object(OmegaConf.create(raw)) if "${" in text else raw
-    except OmegaConfBaseException as error:
-        raise InputError(f"{str(error).splitlines()[0]} (in {error.full_key}).") from None
-    for kind in ("model", "representation"):
-        _prefer_explicit(config.get(kind), kind, kind, typed)
-    check_references(config.get("references"))
-    return config  # type: ignore[no-any-return]
-
-
-def _protocol(config: Config) -> list[Any]:
-    task = config.get("task")
-    return [config.get("dataset"), task | {"metric": None} if isinstance(task, dict) else task]
-
-
-def _is_plain(assignment: Assignment, every: Sequence[Assignment]) -> bool:
-    """Whether it sets one value, which no other override touches, so that order is immaterial."""
-    key = assignment.key
-    return (
-        re.fullmatch(r"(\+\+)?[A-Za-z_]\w*(\.[A-Za-z_]\w*)*", assignment.text.partition("=")[0])
-        is not None
-        and key not in GROUPS
-        and not key.startswith("hydra.")
-        and not isinstance(assignment.value, dict)
-        and assignment.value != settings.REQUIRED
-        and not any(
-            f"{key}.".startswith(f"{other.key}.") or other.key.startswith(f"{key}.")
-            for other in every
-            if other is not assignment
-            and (other.key not in GROUPS or isinstance(other.value, dict))
-        )
-    )
-
-
 def _assign(config: Config, assignment: Assignment) -> bool:
     """Set a plain value in place. False if the case is one for Hydra after all."""
-    forced, node = assignment.text.startswith("++"), config
+    forced = assignment.text.startswith("++")
+    node: Any = config
     parts = assignment.key.split(".")
     for depth, part in enumerate(parts):
         if not isinstance(node, dict):
@@ -157,23 +181,8 @@ def _assign(config: Config, assignment: Assignment) -> bool:
             owner = f'a parameter of "{node["name"]}"' if "name" in node else "a setting"
             hint = did_you_mean(part, [key for key in node if key != "name"])
             raise InputError(f"{'.'.join(parts[: depth + 1])} is not {owner}. {hint}")
-        parent, node = node, node.get(part)  # type: ignore[assignment]
+        parent, node = node, node.get(part)
     if isinstance(node, dict) or (isinstance(node, str) and "${" in node):
         return False
-    parent[part] = assignment.value
+    parent[parts[-1]] = assignment.value
     return True
-
-
-def _prefer_explicit(node: Any, kind: str, path: str, typed: set[str]) -> None:
-    """Drop the candidates of parameters that were given a value."""
-    if not isinstance(node, dict) or "name" not in node:
-        return
-    if "+" in str(node["name"]):
-        for step in node["name"].split("+"):
-            _prefer_explicit(node.get(step), kind, f"{path}.{step}", typed)
-    elif node.get("select") and isinstance(node["select"], dict):
-        defaults = settings.defaults(installed().get(kind, node["name"]))
-        for name in list(node["select"]):
-            listed = {f"{path}.select", f"{path}.select.{name}"} & typed
-            if f"{path}.{name}" in typed or (node.get(name) != defaults.get(name) and not listed):
-                del node["select"][name]

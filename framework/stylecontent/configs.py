@@ -11,6 +11,7 @@ from stylecontent.registry import KINDS, installed
 
 _PACKAGE = Path(__file__).parent
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parents[1] / "conf"
+GROUPS = ("experiment", *KINDS)
 DEFAULT_FOR = "default_for_"  # model=default_for_extrapolation is that task's default model.
 
 

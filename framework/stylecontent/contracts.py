@@ -74,7 +74,8 @@ class Plugin(Settings, ABC):
         """Raise `Incompatible` if the settings cannot work on `data`. Called before any fitting.
 
         A task is shown all the data. A representation and a model are shown the first
-        episode's training samples, not yet encoded.
+        episode's training samples, not yet encoded. A later step of a chain is shown the codes
+        of the steps before it, which are fitted for that.
         """
 
 

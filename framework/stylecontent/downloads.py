@@ -24,7 +24,8 @@ class Download:
     def files(self) -> dict[str, str]:
         """Each file's SHA-256, by its path within the data set."""
         lines = self.checksums.read_text("utf-8").splitlines()
-        return dict(line.rsplit(maxsplit=1) for line in lines if line.strip())
+        pairs = (line.rsplit(maxsplit=1) for line in lines if line.strip())
+        return {name: checksum.lower() for name, checksum in pairs}
 
 
 def data_root() -> Path:

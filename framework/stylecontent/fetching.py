@@ -10,7 +10,7 @@ import pooch
 from filelock import FileLock
 
 from stylecontent.downloads import Download, data_root, is_fetched
-from stylecontent.errors import InputError
+from stylecontent.errors import InputError, without_password
 from stylecontent.progress import progress
 
 CONNECTIONS, RETRIES = 8, 2
@@ -59,8 +59,9 @@ def _download(download: Download, staging: Path) -> None:
         try:
             store.fetch(name)
         except (OSError, ValueError) as error:  # The errors of `requests` are OSErrors.
+            failure = without_password(f"{urls[name]} could not be fetched: {_reason(error)}")
             raise InputError(
-                f"{urls[name]} could not be fetched: {_reason(error)}. What has arrived is kept. "
+                f"{failure}. What has arrived is kept. "
                 f"To resume, run: stylecontent data fetch {download.name}"
             ) from None
 
@@ -84,7 +85,7 @@ def _reason(error: BaseException) -> str:
     """The first cause of a failure, in a few words."""
     if (response := getattr(error, "response", None)) is not None:
         return f"the server answered {response.status_code} {response.reason}"
-    if not isinstance(error, OSError):
+    if "does not match the known hash" in str(error):  # Pooch has no class for this error.
         return "its checksum is wrong"
     while error.__context__:
         error = error.__context__

@@ -3,17 +3,20 @@
 import math
 import re
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, replace
-from functools import reduce
-from itertools import product
+from dataclasses import dataclass
+from itertools import islice, product
 from typing import Any
 
 from hydra.core.config_loader import ConfigLoader
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Override, Quote, QuotedString, RangeSweep, ValueType
+from hydra.core.override_parser.types import ChoiceSweep, Override, Quote, QuotedString, RangeSweep
 from hydra.errors import HydraException
+from omegaconf import OmegaConf
 
+from stylecontent import finishing
 from stylecontent.errors import InputError
+
+COUNTED = 10**6  # A range of floats that is longer than this is estimated.
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,10 +30,12 @@ class Assignment:
 
     @classmethod
     def of(cls, override: Override) -> "Assignment":
-        text = override.get_key_element()
-        if override.value_type is not None:
-            text += f"={override.get_value_element_as_str()}"
-        return cls(override.key_or_group, override.value(), text)
+        return cls(override.key_or_group, override.value(), str(override.input_line))
+
+    def overlaps(self, other: "Assignment") -> bool:
+        """Whether the two have one key, or one key lies inside the other."""
+        ours, theirs = f"{self.key}.", f"{other.key}."
+        return ours.startswith(theirs) or theirs.startswith(ours)
 
 
 def respell(line: str) -> str:
@@ -44,44 +49,58 @@ class Grid:
     """Every combination of some overrides' values. A later override replaces one of its key."""
 
     def __init__(self, lines: Iterable[str], loader: ConfigLoader | None = None) -> None:
-        parser = OverridesParser.create(loader)
-        axes: dict[tuple[str, int], Override] = {}
-        for line in lines:
-            try:
-                (override,) = parser.parse_overrides([respell(line)])
-            except HydraException as error:
-                key, _, value = line.partition("=")
-                advice = f"""Quote a value with odd characters: '{key}="{value}"'."""
-                if value.startswith("["):
-                    advice = f"""Quote each item that has odd characters: '{key}=["a=b","c"]'."""
-                raise InputError(
-                    f"Cannot read {line}: {str(error).splitlines()[0]}\n"
-                    + (advice if value else "Write each setting as key=value.")
-                ) from None
-            # A dict is merged into what is there, so it replaces nothing.
-            merges = not override.is_sweep_override() and isinstance(override.value(), dict)
-            axes[override.get_key_element(), merges and len(axes) + 1] = override
-        self.axes = list(axes.values())
-
-    @property
-    def fixed(self) -> list[Assignment]:
-        return [Assignment.of(axis) for axis in self.axes if not axis.is_sweep_override()]
+        self._parser = OverridesParser.create(loader)
+        self.axes: list[Override] = []
+        for axis in map(self._parse, lines):
+            self.axes = [earlier for earlier in self.axes if not _replaces(axis, earlier)]
+            self.axes.append(axis)
 
     @property
     def swept(self) -> list[Override]:
         return [axis for axis in self.axes if axis.is_sweep_override()]
 
-    def first(self, keys: Collection[str]) -> list[Assignment]:
-        """The fixed overrides, and the first value of each swept one among `keys`."""
-        axes = [axis for axis in self.swept if axis.key_or_group in keys]
-        return self.fixed + [value for axis in axes for value in _values(axis)[:1]]
+    def first(self) -> list[Assignment]:
+        """The first combination, without the intervals that only other sweepers can sample."""
+        listed = (a for a in self.axes if not a.is_interval_sweep())
+        return [value for axis in listed for value in islice(self._values(axis, False), 1)]
 
     def size(self) -> int:
         """The number of combinations, found without listing them."""
         return math.prod(map(_length, self.swept))
 
     def __iter__(self) -> Iterator[tuple[Assignment, ...]]:
-        return product(*map(_values, self.axes))
+        return product(*map(self._values, self.axes))
+
+    def _values(self, axis: Override, shuffled: bool = True) -> Iterator[Assignment]:
+        key, sweep = axis.get_key_element(), axis.value()
+        if not axis.is_sweep_override():
+            yield Assignment.of(axis)
+        elif isinstance(sweep, RangeSweep):  # Parsing each of many numbers would be slow.
+            numbers = axis.sweep_iterator() if shuffled else sweep.range()
+            yield from (Assignment(axis.key_or_group, n, f"{key}={n}") for n in numbers)
+        else:  # Written out and read again, as by Hydra's sweeper.
+            for text in axis.sweep_string_iterator():
+                yield Assignment.of(self._parse(f"{key}={text}"))
+
+    def _parse(self, line: str) -> Override:
+        try:
+            (override,) = self._parser.parse_overrides([respell(line)])
+        except HydraException as error:
+            key, _, value = line.partition("=")
+            if not value:
+                advice = "Write each setting as key=value."
+            elif value.startswith("["):
+                advice = f"""Quote each item that has odd characters: '{key}=["a=b","c"]'."""
+            else:
+                advice = f"""Quote a value with odd characters: '{key}="{value}"'."""
+            cause = str(error).splitlines()[0]
+            raise InputError(f"Cannot read {line}: {cause}\n{advice}") from None
+        sweep = override.value()
+        if isinstance(sweep, RangeSweep):
+            ends: Any = (sweep.start, sweep.stop, sweep.step)
+            if not sweep.step or not all(map(math.isfinite, ends)):
+                raise InputError(f"{line} never ends. Use finite bounds, and a step that is not 0.")
+        return override
 
 
 def quoted(key: str, value: object) -> str:
@@ -92,32 +111,39 @@ def quoted(key: str, value: object) -> str:
 
 def by_section(lines: Iterable[str], sections: Collection[str]) -> dict[str, dict[str, Any]]:
     """Overrides such as task.metric=iou, for a config that is already composed."""
-    grid, found = Grid(lines), dict[str, dict[str, Any]]()
-    for axis in grid.axes:
+    found = OmegaConf.create()
+    for axis in Grid(lines).axes:
         section, _, name = axis.key_or_group.partition(".")
-        if section not in sections or not name or axis.is_sweep_override():
+        sets_a_value = not (axis.is_sweep_override() or axis.is_delete() or axis.package)
+        if section not in sections or not name or not sets_a_value:
             allowed = " and ".join(f"{section}.*" for section in sections)
             raise InputError(f"{axis.input_line} cannot be set here. Give one value to {allowed}.")
-        *parents, last = name.split(".")
-        node: Any = reduce(lambda node, key: node.setdefault(key, {}), [section, *parents], found)
-        node[last] = axis.value()
-    return found
+        with finishing.explaining():
+            OmegaConf.update(found, axis.key_or_group, axis.value())
+    return finishing.resolved(found)
+
+
+def _replaces(later: Override, earlier: Override) -> bool:
+    same_key = later.get_key_element() == earlier.get_key_element()
+    return same_key and not _merges(later) and not _merges(earlier)
+
+
+def _merges(axis: Override) -> bool:
+    """Whether it gives a dict, which is merged into what is there."""
+    value = axis.value()
+    values = value.list if isinstance(value, ChoiceSweep) else [value]
+    return any(isinstance(item, dict) for item in values)
 
 
 def _length(axis: Override) -> int:
-    sweep = axis._value
-    if isinstance(sweep, RangeSweep):
-        assert sweep.start is not None and sweep.stop is not None
-        if not sweep.step:
-            raise InputError(f"{axis.input_line} has a step of zero. Use another step.")
-        return max(0, math.ceil(round((sweep.stop - sweep.start) / sweep.step, 9)))
+    sweep: Any = axis.value()
     if not axis.is_discrete_sweep():
         raise InputError(f"{axis.input_line} needs a sweeper that samples. Use range() or a list.")
-    return len(list(axis.sweep_iterator()))
-
-
-def _values(axis: Override) -> list[Assignment]:
-    if not axis.is_sweep_override():
-        return [Assignment.of(axis)]
-    single = (replace(axis, value_type=ValueType.ELEMENT, _value=v) for v in axis.sweep_iterator())
-    return list(map(Assignment.of, single))
+    if not isinstance(sweep, RangeSweep):
+        return len(list(axis.sweep_iterator()))
+    assert sweep.start is not None and sweep.stop is not None
+    estimate = max(0, math.ceil(min((sweep.stop - sweep.start) / sweep.step, 1e300)))
+    if isinstance(sweep.range(), range) or estimate > COUNTED:
+        return estimate
+    # Hydra adds up rounded decimals, so that range(0,0.2,0.1) ends with 0.2. No formula tells.
+    return sum(1 for _ in sweep.range())

@@ -96,16 +96,14 @@ class Worker:
                 return report
             config, start = json.loads(job.config), time.time()
             setup = Setup.from_config(config)
-            if job.skip or death:
-                result: Record = {
-                    "status": "failed" if death else "skipped",
-                    "reason": death or job.skip,
-                }
+            if death:
+                result: Record = {"status": "failed", "reason": death}
+            elif job.skip:
+                result = {"status": "skipped", "reason": job.skip}
             else:
                 result = self._attempt(job, setup, folder)
             report = Report(job.id, result["status"], result.get("reason"))
-            earlier = report.status != "finished" and self.outputs.find(job.id)
-            if earlier and earlier["status"] == "finished":
+            if report.status != "finished" and self.outputs.finished(job.id):
                 return report  # A forced rerun that fails must not cost the result there was.
             # JSON is YAML too, and is written a hundred times faster.
             (folder / "config.yaml").write_text(json.dumps(config, indent=2))

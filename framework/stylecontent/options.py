@@ -1,9 +1,10 @@
 """The settings of a command, which decide no result and so stay out of a run's id."""
 
 from pathlib import Path
+from typing import Any, Self
 
 from stylecontent.contracts import Settings
-from stylecontent.settings import Count, NonNegative
+from stylecontent.settings import Count, NonNegative, hints
 
 
 class Options(Settings):
@@ -27,3 +28,7 @@ class Options(Settings):
     """Disk space for loaded and encoded data. Zero turns that cache off."""
     pack: Count | None = None
     """Jobs in each SLURM array task. By default, judged from the first job's time."""
+
+    @classmethod
+    def of(cls, config: dict[str, Any]) -> Self:
+        return cls.build({key: config[key] for key in hints(cls) if key in config})

@@ -1,32 +1,24 @@
 """A representation and a model fitted to all the data, to be saved and used on new input."""
 
-import importlib
-import os
-import shutil
-import tempfile
-import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, is_dataclass, replace
-from functools import reduce
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from stylecontent import archive, pool, provenance
-from stylecontent.cache import Loaded, check_samples
+from stylecontent import model_files
+from stylecontent.blas import one_blas_thread
+from stylecontent.cache import Cache, Loaded
 from stylecontent.chain import Codecs
+from stylecontent.drafts import replacing
 from stylecontent.errors import InputError, did_you_mean
+from stylecontent.options import Options
 from stylecontent.progress import say
 from stylecontent.registry import KINDS, installed
 from stylecontent.runner import Fit, Runner
-from stylecontent.samples import Samples, Table
+from stylecontent.samples import Samples, check_samples
 from stylecontent.settings import as_type, plain
 from stylecontent.setup import Setup, build
-
-PRODUCT, FORMAT = "stylecontent pipeline", 1
-CORE_RECORDS = {archive.class_name(cls): cls for cls in (Codecs, Samples, Table)}
 
 
 @dataclass(frozen=True, repr=False)
@@ -45,12 +37,20 @@ class Pipeline:
         return f"Pipeline({', '.join(names)})"
 
     @classmethod
-    def fit(cls, setup: Setup, loaded: Loaded) -> "Pipeline":
+    def fit(cls, config: dict[str, Any], data: Samples | None = None) -> "Pipeline":
+        """Fit to all of `data`, or else of the config's dataset."""
+        setup = Setup.from_config(config)
         setup.check_parts()
+        if data is None:
+            loaded = Cache(Options.of(config).cache_gb).data(setup.dataset, setup.seed)
+            say(*loaded.samples.notes)
+        else:
+            check_samples(data, "The data")
+            loaded = Loaded(data, "", generated=False)
         # No shared codes: their codec would hold the training data.
         runner = Runner(setup, loaded, cache=None)
         train = setup.task.training(runner.data)
-        with pool.one_blas_thread():
+        with one_blas_thread():
             fit = runner.fit(train)
         return cls.of(fit, train)
 
@@ -65,7 +65,7 @@ class Pipeline:
         """The task's answers for new samples. `settings` are the task's, for this call alone."""
         task = build("task", self.config["task"] | settings)
         samples = self._conform(samples)
-        with pool.one_blas_thread():
+        with one_blas_thread():
             return task.apply(self.fitted, self.codecs.whole, samples)  # type: ignore[no-any-return]
 
     def apply_to_files(
@@ -91,17 +91,14 @@ class Pipeline:
             reading[name] = plain(as_type(value, known[name], f"dataset.{name}"))
         with replacing(to, overwrite) as draft:
             samples = forms[0].read(source, self.like, reading)
-            for note in samples.notes:
-                say(note)
+            say(*samples.notes)
             forms[0].write(self.apply(samples, **overrides.get("task", {})), source, draft, reading)
 
     def save(self, path: str | Path, overwrite: bool = False) -> None:
         """Write one file: a zip of NumPy arrays and JSON, with no pickle."""
-        header = {"product": PRODUCT, "format": FORMAT, "config": self.config}
-        header["versions"] = provenance.versions()
         body = {name: value for name, value in vars(self).items() if name != "config"}
-        with replacing(Path(path), overwrite) as draft, draft.open("wb") as file:
-            archive.save(file, {"header": header, "body": body})
+        with replacing(Path(path), overwrite) as draft:
+            model_files.write(draft, self.config, body)
 
     def _conform(self, samples: Samples) -> Samples:
         """`samples` with the roles, feature order and kind of the training data."""
@@ -144,84 +141,4 @@ class Pipeline:
 
 
 def load(path: str | Path) -> Pipeline:
-    """Read a saved pipeline. Only the record classes of installed plugins are made."""
-    path = Path(path)
-    if not path.is_file():
-        raise InputError(f"{path} is not a file. Give one that `stylecontent fit` wrote.")
-    with path.open("rb") as file:
-        begins_as_zip = file.read(2) in (b"PK", b"P", b"")
-    cut = InputError(f"{path} is truncated or damaged. Copy it again, or fit the model anew.")
-    foreign = InputError(f"{path} is not a stylecontent pipeline. Give a file that `fit` wrote.")
-    if not zipfile.is_zipfile(path):
-        raise cut if begins_as_zip else foreign
-    try:
-        header = archive.load(path, _record_class, "header")
-        product, version = header["product"], int(header["format"])
-    except zipfile.BadZipFile:
-        raise cut from None
-    except archive.UNREADABLE:
-        raise foreign from None
-    if product != PRODUCT:
-        raise foreign
-    if version > FORMAT:
-        raise InputError(
-            f"{path} has the newer format {version}, and this version reads up to {FORMAT}. "
-            "Upgrade stylecontent."
-        )
-    try:
-        for kind in ("representation", "model", "task"):
-            for name in header["config"][kind]["name"].split("+"):
-                if name not in installed().plugins[kind]:
-                    raise InputError(
-                        f'{path} needs the {kind} plugin "{name}", which is not installed.'
-                    )
-        return Pipeline(header["config"], **archive.load(path, _record_class, "body"))
-    except InputError:
-        raise
-    except archive.UNREADABLE:
-        raise cut from None
-
-
-def _record_class(name: str) -> type:
-    """A dataclass of the core's or of a plugin's package. A file can name nothing else."""
-    if name in CORE_RECORDS:
-        return CORE_RECORDS[name]
-    module, _, path = name.partition(":")
-    plugins = (cls for kind in KINDS for cls in installed().every(kind).values())
-    packages = {cls.__module__.partition(".")[0] for cls in plugins} - {"stylecontent"}
-    if module.partition(".")[0] in packages and not module.endswith(".__main__"):
-        try:
-            found = reduce(getattr, path.split("."), importlib.import_module(module))
-        except (ImportError, AttributeError):
-            found = None
-        if isinstance(found, type) and is_dataclass(found) and found.__module__ == module:
-            return found
-    raise InputError(
-        f"The file holds a {name}, which no installed plugin defines. "
-        "Install the plugin's version that wrote it, or fit the model anew."
-    )
-
-
-def refuse_to_overwrite(path: Path, overwrite: bool) -> None:
-    if not overwrite and (path.is_file() or (path.is_dir() and any(path.iterdir()))):
-        raise InputError(f"{path} exists. Choose another name, or allow it with --overwrite.")
-
-
-@contextmanager
-def replacing(path: Path, overwrite: bool) -> Iterator[Path]:
-    """A draft to write a file or a folder to. It takes the place of `path` only once it is whole.
-
-    In a folder that exists, files of the same names are replaced, and all others stay.
-    """
-    refuse_to_overwrite(path, overwrite)
-    try:
-        path.absolute().parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".draft-", dir=path.absolute().parent) as scratch:
-            draft = Path(scratch, path.resolve().name)
-            yield draft
-            if draft.is_dir() and path.is_dir():
-                shutil.copytree(draft, path, copy_function=os.replace, dirs_exist_ok=True)
-            else:
-                draft.replace(path)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from None
+    return model_files.read(Path(path), Pipeline)

@@ -6,30 +6,19 @@ import signal
 import sys
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from multiprocessing.connection import wait
 from typing import Any
 
-from threadpoolctl import threadpool_limits
-
+from stylecontent.blas import one_blas_thread
 from stylecontent.jobs import Job, Report, Worker
 
 # A forked worker starts at once, with the plugins and the data already loaded.
 CONTEXT: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-BLAS_THREADS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS")
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-
-
-@contextmanager
-def one_blas_thread() -> Iterator[None]:
-    """BLAS sums in an order set by its thread count, so every job gets one, however many run."""
-    if os.environ.get(BLAS_THREADS[0]) != "1":
-        import scipy.linalg  # noqa: F401  SciPy has its own BLAS, limited only once it is loaded.
-    with threadpool_limits(1):
-        yield
 
 
 def run_jobs(worker: Worker, jobs: Iterable[Job], processes: int) -> Iterator[Report]:

@@ -17,11 +17,12 @@ def progress(items: Iterable[T], description: str, total: int | None = None) -> 
     return tqdm(items, description, total, leave=False, delay=1)
 
 
-def say(message: str) -> None:
-    """Print to standard error without tearing a bar."""
-    if sys.stderr.isatty():
-        from tqdm import tqdm
+def say(*messages: str) -> None:
+    """Print lines to standard error without tearing a bar."""
+    for message in messages:
+        if sys.stderr.isatty():
+            from tqdm import tqdm
 
-        tqdm.write(message, file=sys.stderr)
-    else:
-        print(message, file=sys.stderr, flush=True)
+            tqdm.write(message, file=sys.stderr)
+        else:
+            print(message, file=sys.stderr, flush=True)

@@ -18,6 +18,23 @@ from stylecontent.digests import digest
 from stylecontent.registry import STARTED
 
 CORE = Path(__file__).parent
+# The modules that can change a job's numbers. The others plan, launch, track and show jobs; all
+# that they hand to one is its config, which is in its id already.
+DECISIVE = (
+    "archive",
+    "blas",
+    "cache",
+    "chain",
+    "contracts",
+    "digests",
+    "jobs",
+    "records",
+    "runner",
+    "samples",
+    "saved",
+    "settings",
+    "setup",
+)
 LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "scikit-image", "pillow", "colour-science")
 LIBRARY_MODULES = ("sklearn", "skimage", "PIL", "colour")
 SITE = tuple({sysconfig.get_path("purelib"), sysconfig.get_path("platlib")})
@@ -34,7 +51,7 @@ def lineage(*components: tuple[str, tuple[Any, ...]]) -> dict[str, Any]:
 
 @cache
 def core_digest() -> str:
-    return digest({file.relative_to(CORE).as_posix(): file for file in CORE.rglob("*.py")})
+    return digest({name: CORE / f"{name}.py" for name in DECISIVE})
 
 
 @cache

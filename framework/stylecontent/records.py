@@ -53,14 +53,15 @@ def to_json(value: Any, indent: int | None = None) -> str:
     return json.dumps(strict(value), indent=indent)
 
 
-def check_whole(record: Record) -> None:
+def _check_whole(record: Record) -> None:
     """Raise `KeyError` or `TypeError` unless `record` has all that its readers rely on."""
     for key, kind in (ALWAYS | WHEN_FINISHED if record["status"] == "finished" else ALWAYS).items():
         if not isinstance(record[key], kind):
             raise TypeError(f"{key} is not a {kind.__name__}")
-    for component in ("dataset", "representation", "model", "task"):
-        record["config"][component]["name"]
-    record["config"]["seed"] + 0
+    config = record["config"]
+    names = [config[kind]["name"] for kind in ("dataset", "representation", "model", "task")]
+    if set(map(type, names)) != {str} or type(config["seed"]) is not int:
+        raise TypeError("the config is malformed")
     if not set(map(type, (record["metrics"] | record.get("timings", {})).values())) <= NUMBERS:
         raise TypeError("a metric or a timing is not a number")
     for row in record["scores"]:
@@ -71,18 +72,39 @@ def check_whole(record: Record) -> None:
             raise TypeError("a row of scores is malformed")
 
 
-def read(folder: Path) -> Record:
-    """The record's `result.json`."""
+def parse(text: str | bytes, where: object) -> Record:
+    """The record that a `result.json` holds. `where` names it in an error."""
     try:
-        record: Record = json.loads((folder / RESULT).read_bytes())
-        if record["format"] > FORMAT:
-            raise DamagedRecord(f"{folder} has format {record['format']}. Upgrade stylecontent.")
-        check_whole(record)
-    except DamagedRecord:
-        raise
-    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
-        raise DamagedRecord(f"{folder} is damaged ({type(error).__name__}: {error}).") from None
+        record: Record = json.loads(text)
+        newer = record["format"] > FORMAT
+        if not newer:
+            _check_whole(record)
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise DamagedRecord(f"{where} is damaged ({type(error).__name__}: {error}).") from None
+    if newer:
+        raise DamagedRecord(f"{where} has format {record['format']}. Upgrade stylecontent.")
     return record
+
+
+def read(folder: Path) -> Record:
+    try:
+        return parse((folder / RESULT).read_bytes(), folder)
+    except OSError as error:
+        raise DamagedRecord(f"{folder} is damaged ({RESULT}: {error.strerror}).") from None
+
+
+def experiment_of(config: dict[str, Any]) -> str:
+    """The name under which a run is filed, on a board and in MLflow."""
+    return str(config.get("experiment") or config["dataset"]["name"])
+
+
+def flattened(config: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Each value of a config under its dotted key."""
+    for key, value in config.items():
+        if isinstance(value, dict):
+            yield from flattened(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", value
 
 
 class Outputs:
@@ -97,6 +119,13 @@ class Outputs:
         with suppress(FileNotFoundError, NotADirectoryError), os.scandir(self.runs) as entries:
             return sorted(entry.name for entry in entries if entry.is_dir())
         return []
+
+    def require_runs(self) -> list[str]:
+        """The ids, of which there must be some."""
+        ids = self.ids()
+        if not ids:
+            raise InputError(f"{self.root} holds no runs. Run something first, or give --outputs.")
+        return ids
 
     def find(self, run_id: str) -> Record | None:
         """The record, if it is there and whole. A power cut can leave its files short."""
@@ -115,7 +144,7 @@ class Outputs:
         self.work.mkdir(parents=True, exist_ok=True)
         lock, staging = self.work / f"{run_id}.lock", self.work / f"{run_id}.{uuid4().hex[:8]}"
         with FileLock(lock):
-            if not self._finished(run_id):
+            if not self.finished(run_id):
                 for leftover in self.work.glob(f"{run_id}.????????*"):  # Of a killed process.
                     shutil.rmtree(leftover, ignore_errors=True)
             staging.mkdir()
@@ -124,11 +153,11 @@ class Outputs:
             finally:
                 shutil.rmtree(staging, ignore_errors=True)
                 # Removing a lock can let two waiters in. With a result there, that is harmless.
-                if self._finished(run_id):
+                if self.finished(run_id):
                     with suppress(OSError):
                         lock.unlink()
 
-    def _finished(self, run_id: str) -> bool:
+    def finished(self, run_id: str) -> bool:
         return (self.find(run_id) or {}).get("status") == "finished"
 
     def commit(self, staging: Path, record: Record) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 
 from stylecontent.cache import Cache, Loaded
 from stylecontent.chain import Codecs
-from stylecontent.contracts import Episode, Outcome, Score
+from stylecontent.contracts import Codec, Episode, Outcome, Score
 from stylecontent.digests import digest
 from stylecontent.errors import Incompatible
 from stylecontent.progress import progress
@@ -65,9 +65,8 @@ class Runner:
     def evaluate(self, figures: Path | None = None) -> Evaluation:
         """Meet every episode. Figures are drawn into the folder `figures`, if one is given."""
         task, result = self.setup.task, Evaluation()
-        if self.cache and not (first := self.setup.representation.steps[0]).select:
-            # Codes that all episodes share, and that may be cached, are no part of a fit's time.
-            self.cache.codec(first, self.data, self.data_digest)
+        if not self.setup.representation.steps[0].select:
+            self._known_codec(self.setup)  # Codes that may be cached are no part of a fit's time.
         episodes = progress(task.episodes(self.data, self.setup.rng(SPLIT)), "Episodes")
         train = None
         for episode in episodes:
@@ -96,6 +95,17 @@ class Runner:
             task.draw(self.data, result.outcomes, figures)
         return result
 
+    def check_chain(self) -> None:
+        """Raise `Incompatible` unless some candidate's steps follow on, in the first episode."""
+        train = next(iter(self.setup.task.episodes(self.data, self.setup.rng(SPLIT)))).train
+        reasons = []
+        for _, setup in self.setup.viable(train):
+            try:
+                return setup.representation.check(train, self._known_codec(setup))
+            except Incompatible as reason:
+                reasons.append(reason)
+        raise reasons[0]
+
     def fit(self, train: Samples) -> Fit:
         """Fit to `train`, after choosing among the candidates on splits of `train` alone."""
         candidates = self.setup.viable(train)
@@ -103,12 +113,13 @@ class Runner:
         return self._fit(setup, train, choice)
 
     def _fit(self, setup: Setup, train: Samples, choice: dict[str, Any]) -> Fit:
-        chain = setup.representation
-        known = (
-            self.cache.codec(chain.steps[0], self.data, self.data_digest) if self.cache else None
-        )
-        codecs, codes = chain.fit(train, known)
+        codecs, codes = setup.representation.fit(train, self._known_codec(setup))
         return Fit(setup, codecs, setup.model.fit(codes, setup.rng(FIT)), choice)
+
+    def _known_codec(self, setup: Setup) -> Codec | None:
+        """The first step's codec, if it learns nothing, and so serves every episode."""
+        first = setup.representation.steps[0]
+        return self.cache.codec(first, self.data, self.data_digest) if self.cache else None
 
     def _answer(self, fit: Fit, episode: Episode) -> Outcome:
         answer = self.setup.task.ask(fit.fitted, fit.codec, episode.query)

@@ -102,7 +102,8 @@ class Samples:
                     "List the features with features=[...]."
                 )
             features = list(numeric)
-        for name in (*features, *[style] * (style != "style")):
+        named = [] if style == "style" else [style]  # The default may be absent, as content may.
+        for name in (*features, *named):
             if name not in frame:
                 raise InputError(f'There is no column "{name}". {did_you_mean(name, frame)}')
         if not len(features):
@@ -234,3 +235,19 @@ class Samples:
     def describe_row(self, row: int) -> str:
         """A row as the user knows it, for messages."""
         return ", ".join(f'{name} "{labels[row]}"' for name, labels in self.factors.items())
+
+
+def check_samples(samples: Samples, where: str) -> None:
+    if not isinstance(samples, Samples):
+        raise InputError(f"{where} gave a {type(samples).__name__}, where `Samples` are needed.")
+    if not len(samples):
+        raise InputError(f"{where} has no samples. Check its settings.")
+    if samples.values.dtype.kind not in "biufO":
+        raise InputError(f"{where} has values of type {samples.values.dtype}. Use real numbers.")
+    if samples.values.dtype.kind == "f":
+        bad = np.flatnonzero(~np.isfinite(samples.vectors).all(axis=1))
+        if len(bad):
+            raise InputError(
+                f"{where} has NaN or infinity in {len(bad)} of its samples, first at "
+                f"{samples.describe_row(bad[0])}. Mend or remove those samples."
+            )

@@ -1,6 +1,5 @@
 """Samples that a program built, written down so that workers and `reproduce` can read them."""
 
-import os
 from pathlib import Path
 
 from numpy.random import Generator
@@ -8,6 +7,7 @@ from numpy.random import Generator
 from stylecontent import archive
 from stylecontent.contracts import Dataset
 from stylecontent.digests import digest
+from stylecontent.drafts import draft_of
 from stylecontent.errors import InputError
 from stylecontent.samples import Samples
 
@@ -31,8 +31,6 @@ def keep(samples: Samples, folder: Path) -> Path:
     """Write `samples` into `folder`, under the digest of their content."""
     file = folder / f"{digest(samples)}.npz"
     if not file.exists():
-        folder.mkdir(parents=True, exist_ok=True)
-        partial = file.with_suffix(f".{os.getpid()}.npz")
-        archive.save(partial, samples)
-        partial.replace(file)
+        with draft_of(file) as draft:
+            archive.save(draft, samples)
     return file

@@ -2,30 +2,52 @@
 
 import math
 import os
+import re
+import signal
 import subprocess
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
+from pathlib import Path
 from typing import Any
+
+import submitit
+from hydra_plugins.hydra_submitit_launcher.config import BaseQueueConf  # type: ignore[import-untyped]
+from omegaconf import OmegaConf
+from submitit.core.utils import FailedJobError, FailedSubmissionError
 
 from stylecontent import pool
 from stylecontent.cache import Cache
-from stylecontent.errors import InputError
+from stylecontent.errors import InputError, in_one_line
+from stylecontent.finishing import resolved
 from stylecontent.jobs import Job, Report, Worker
 from stylecontent.progress import say
+from stylecontent.records import Record
 
 PACK_SECONDS = 60  # The work that makes a task worth the scheduler's trouble.
 MOST_TASKS = 1000  # SLURM's default MaxArraySize is 1001.
-GENERAL = (
-    "name timeout_min cpus_per_task gpus_per_node tasks_per_node mem_gb nodes stderr_to_stdout"
-)
 
 
-def run_pack(worker: Worker, jobs: Sequence[Job]) -> None:
+class Pack:
     """What an array task does."""
-    processes = worker.options.workers or int(os.environ.get("SLURM_CPUS_PER_TASK", 1))
-    for report in pool.run_jobs(worker, jobs, min(processes, len(jobs))):
-        print(report, flush=True)
+
+    def __call__(self, worker: Worker, jobs: Sequence[Job]) -> None:
+        # Submitit ignores SIGTERM, so a cancelled task would go on until SLURM killed it.
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        os.register_at_fork(after_in_child=_leave_signals_to_parent)
+        processes = worker.options.workers or int(os.environ.get("SLURM_CPUS_PER_TASK", 1))
+        for report in pool.run_jobs(worker, jobs, min(processes, len(jobs))):
+            print(report, flush=True)
+
+    def checkpoint(self, *arguments: Any) -> Any:
+        """Submitit requeues a task that has this method. The jobs that finished are reused."""
+        return submitit.helpers.DelayedSubmission(self, *arguments)
+
+
+def _leave_signals_to_parent() -> None:
+    """SLURM signals every process of a task. A worker that answered would fail its job."""
+    for name in ("TERM", submitit.JobEnvironment.USR_SIG):
+        signal.signal(signal.Signals[f"SIG{name}"], signal.SIG_IGN)
 
 
 def run_jobs(worker: Worker, jobs: list[Job], launcher: Any) -> Iterator[Report]:
@@ -40,54 +62,68 @@ def run_jobs(worker: Worker, jobs: list[Job], launcher: Any) -> Iterator[Report]
             probe, *jobs = jobs
             cluster.submit([probe], 1)
             yield from cluster.follow(patience=PACK_SECONDS)
-            record = worker.outputs.find(probe.id)
-            finished = record is not None and record["status"] == "finished"
-            budget = min(PACK_SECONDS, launcher.timeout_min * 60 / 4)
-            pack = int(budget / max(record["duration"], 0.01)) if record and finished else 1
+            pack = _pack_size(worker.outputs.find(probe.id), launcher.timeout_min * 60)
         cluster.submit(jobs, max(pack or 1, math.ceil(len(jobs) / MOST_TASKS)))
         yield from cluster.follow()
     finally:
         cluster.cancel()
 
 
+def _pack_size(probe: Record | None, time_limit: float) -> int:
+    if probe is None or probe["status"] != "finished":
+        return 1
+    return int(min(PACK_SECONDS, time_limit / 4) / max(probe["duration"], 0.01))
+
+
+def log_folder(worker: Worker, launcher: Any) -> Path:
+    written: Any = OmegaConf.to_container(launcher)
+    if written["submitit_folder"] != BaseQueueConf.submitit_folder:
+        return Path(launcher.submitit_folder)
+    # To SLURM and submitit, these characters begin patterns such as %j, and no escape suits both.
+    return Path(re.sub(r"[%\\]", "_", str(worker.outputs.root / "slurm" / worker.sweep)))
+
+
+def executor_for(launcher: Any, folder: Path) -> Any:
+    """Submitit's executor, set up as Hydra's launcher would."""
+    given = resolved(launcher)
+    if given["nodes"] > 1 or given["tasks_per_node"] > 1:
+        raise InputError(
+            "A job runs in one process. Leave hydra.launcher.nodes and tasks_per_node at 1, "
+            "and raise hydra.launcher.cpus_per_task instead."
+        )
+    del given["_target_"], given["submitit_folder"]
+    requeues = given.pop("max_num_timeout")
+    if not requeues:  # The early warning would only cut the task short.
+        given["signal_delay_s"] = 0
+    try:
+        executor = submitit.AutoExecutor(folder, cluster="slurm", slurm_max_num_timeout=requeues)
+    except RuntimeError:
+        raise InputError("SLURM's commands are not on the PATH. Run on a login node.") from None
+    general = {field.name for field in fields(BaseQueueConf)}
+    named = {key if key in general else f"slurm_{key}": value for key, value in given.items()}
+    try:
+        executor.update_parameters(**{k: value for k, value in named.items() if value is not None})
+    except (NameError, ValueError) as error:
+        raise InputError(f"Submitit refuses hydra.launcher: {in_one_line(error)}") from None
+    return executor
+
+
 class Cluster:
     def __init__(self, worker: Worker, launcher: Any) -> None:
-        import submitit
-
-        if launcher.nodes > 1 or launcher.tasks_per_node > 1:
-            raise InputError(
-                "A job runs in one process. Leave hydra.launcher.nodes and tasks_per_node at 1, "
-                "and raise hydra.launcher.cpus_per_task instead."
-            )
         self.worker = worker
         self.tasks: dict[str, list[Job]] = {}
-        self.folder = worker.outputs.root / "slurm" / worker.sweep
-        try:
-            self.executor = submitit.AutoExecutor(self.folder, cluster="slurm")
-        except RuntimeError:
-            raise InputError("SLURM's commands are not on the PATH. Run on a login node.") from None
-        ours = ("_target_", "submitit_folder", "max_num_timeout", "name")
-        given = {key: launcher[key] for key in launcher if key not in ours}
-        self.executor.update_parameters(
-            name="stylecontent",
-            **{
-                key if key in GENERAL.split() else f"slurm_{key}": _plain(value)
-                for key, value in given.items()
-                if value is not None
-            },
-        )
+        self.folder = log_folder(worker, launcher)
+        self.executor = executor_for(launcher, self.folder)
 
     def submit(self, jobs: list[Job], pack: int) -> None:
-        from submitit.core.utils import FailedJobError, FailedSubmissionError
-
         if not jobs:
             return
         packs = [jobs[start : start + pack] for start in range(0, len(jobs), pack)]
         light = replace(self.worker, cache=Cache(self.worker.options.cache_gb))
         try:
-            tasks = self.executor.map_array(run_pack, [light] * len(packs), packs)
+            tasks = self.executor.map_array(Pack(), [light] * len(packs), packs)
         except (FailedJobError, FailedSubmissionError) as error:
-            raise InputError(f"SLURM refused the jobs: {' '.join(str(error).split())}") from None
+            raise InputError(f"SLURM refused the jobs: {in_one_line(error)}") from None
         self.tasks |= {task.job_id: held for task, held in zip(tasks, packs, strict=True)}
         say(f"Submitted {len(jobs)} jobs in {len(packs)} tasks as {tasks[0].job_id.split('_')[0]}.")
 
@@ -137,9 +173,3 @@ class Cluster:
             return dict.fromkeys(self.tasks, "UNKNOWN")
         rows = (line.split() for line in listing.stdout.splitlines())
         return {task: state for task, state in rows if task in self.tasks}
-
-
-def _plain(value: Any) -> Any:
-    from omegaconf import OmegaConf
-
-    return OmegaConf.to_object(value) if OmegaConf.is_config(value) else value

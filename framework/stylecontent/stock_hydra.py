@@ -12,9 +12,9 @@ from hydra.core.hydra_config import HydraConfig
 from hydra.errors import HydraException
 from omegaconf import OmegaConf
 
-from stylecontent import configs, labels, pool, sweep, tracking
+from stylecontent import configs, finishing, labels, sweep, tracking
+from stylecontent.blas import one_blas_thread
 from stylecontent.cache import Cache
-from stylecontent.composition import finish
 from stylecontent.errors import InputError
 from stylecontent.grid import respell
 from stylecontent.jobs import Worker
@@ -33,13 +33,16 @@ class TaskFunction:
 
     def __call__(self, composed: Any) -> float | None:
         own = HydraConfig.get()
-        config: Any = OmegaConf.to_container(composed)
-        config["experiment"] = own.runtime.choices.get("experiment")
+        raw: Any = OmegaConf.to_container(composed)
+        finishing.refuse_unknown(raw, own)
+        config = finishing.resolved(composed)
+        finishing.name_experiment(config, own)
         config["references"] = []  # The command has left them in the labels.
         typed = {line.lstrip("+~").partition("=")[0] for line in own.overrides.task}
+        finishing.finish(config, typed)
         plan = Plan(self.worker.options, self.worker.cache, notes=None)
-        job = plan.add(finish(config, typed), " ".join(own.overrides.task))
-        with pool.one_blas_thread():
+        job = plan.add(config, " ".join(own.overrides.task))
+        with one_blas_thread():
             report = sweep.announce(job, self.worker(job), self.worker)
         if report.status == "failed":
             raise JobFailed
@@ -48,16 +51,17 @@ class TaskFunction:
 
 
 def is_needed(plan: Plan) -> bool:
-    own = plan.hydra
-    ours = own.launcher._target_.endswith(("BasicLauncher", "SlurmLauncher"))
-    return not ours or not plan.jobs or bool(own.callbacks)
+    """Whether the command asks for something that only Hydra's own launchers do."""
+    other_launcher = plan.launcher not in ("BasicLauncher", "SlurmLauncher")
+    other_sweeper = not plan.jobs
+    return other_launcher or other_sweeper or bool(plan.hydra.callbacks or plan.hydra.job.env_set)
 
 
 def refuse(plan: Plan) -> None:
     if is_needed(plan):
         raise InputError(
-            "Hydra's callbacks, and its other launchers and sweepers, work only with "
-            "`stylecontent run`. Use that, or workers=N, or hydra/launcher=submitit_slurm."
+            "Hydra's callbacks, hydra.job.env_set, and other launchers and sweepers work only "
+            "with `stylecontent run`. Use that, or workers=N, or hydra/launcher=submitit_slurm."
         )
 
 

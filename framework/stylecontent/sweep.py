@@ -7,6 +7,7 @@ from contextlib import closing, nullcontext
 from uuid import uuid4
 
 from stylecontent import labels, pool, tracking
+from stylecontent.blas import one_blas_thread
 from stylecontent.errors import InputError
 from stylecontent.jobs import Job, Report, Worker
 from stylecontent.planning import Plan
@@ -66,12 +67,12 @@ def announce(job: Job, report: Report, worker: Worker) -> Report:
 def _launch(plan: Plan, worker: Worker, jobs: list[Job]) -> Generator[Report, None, None]:
     if not jobs:
         return
-    if plan.hydra is not None and plan.hydra.launcher._target_.endswith("SlurmLauncher"):
+    if plan.launcher == "SlurmLauncher":
         from stylecontent import slurm
 
         yield from slurm.run_jobs(worker, jobs, plan.hydra.launcher)
     elif len(plan.jobs) == 1:  # In this process, where a debugger and a progress bar can reach it.
-        with pool.one_blas_thread():
+        with one_blas_thread():
             yield worker(jobs[0])
     else:
         yield from pool.run_jobs(worker, jobs, min(plan.options.workers or pool.cores(), len(jobs)))

@@ -11,7 +11,8 @@ from scipy import stats
 import stylecontent
 from helpers import cli, records, run
 from stylecontent.boards import formats, ranking, statistics
-from stylecontent.boards.entrants import Entrant
+from stylecontent.boards.board import Board
+from stylecontent.boards.entrants import SWEEP_TOP, Entrant
 
 NAMES = ["<script>alert(1)</script>", "=1+1", "a|b", "50%_x"]
 
@@ -46,7 +47,7 @@ def simulated(scores):
     entrants = [
         Entrant({0: {"entrant": i}}, [], dict(enumerate(row))) for i, row in enumerate(scores)
     ]
-    result = ranking.Board("", {}, "", "score", True, entrants, [], [])
+    result = Board("", {}, "", "score", True, entrants, [], [])
     ranking.rank(result)
     return result.entrants
 
@@ -218,7 +219,7 @@ def test_one_short_run_does_not_reorder_the_others(write):
 
 def test_a_sweep_over_entrants_that_select_is_still_a_sweep(sweep):
     sweep("model=regularized", "model.select.rank=[2,3]", "model.prior_weight=0.1,0.9")
-    assert [e.marks for e in board().entrants] == [[ranking.SWEEP_TOP], []]
+    assert [e.marks for e in board().entrants] == [[SWEEP_TOP], []]
 
 
 def test_later_commands_take_neither_a_lineups_names_nor_its_metric():

@@ -1,58 +1,9 @@
 import pytest
-from hydra.types import RunMode
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
-from omegaconf import OmegaConf
 
 from helpers import cli, run
 from stylecontent import InputError
-from stylecontent.composition import composer
-from stylecontent.grid import Grid, respell
+from stylecontent.boards import ranking
 from stylecontent.planning import plan_lineup, plan_run
-
-KEYS = ["seed", "model.rank", "model.select", "model.select.rank", "dataset.noise", "task.withhold"]
-KEYS += ["task.withhold.0", "extra", "extra.deep", "lineup.best", "dataset", "model.nope"]
-VALUES = [
-    "3",
-    "0.5",
-    "null",
-    "abc",
-    "'a,b'",
-    "[1,2]",
-    "[]",
-    "{rank:[1]}",
-    "{noise:2}",
-    "${seed}",
-    "???",
-]
-LINES = st.one_of(
-    st.builds(
-        "{}{}={}".format,
-        st.sampled_from(["", "", "", "+", "++", "~"]),
-        st.sampled_from(KEYS),
-        st.sampled_from(VALUES),
-    ),
-    st.sampled_from(
-        ["model=asymmetric", "~seed", "~model.rank", "seed=4", "model.rank=2", "++extra=1"]
-    ),
-)
-
-
-@settings(max_examples=80, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
-@given(st.lists(LINES, max_size=3, unique_by=lambda line: respell(line).partition("=")[0]))
-def test_the_shortcut_composes_what_hydra_does(lines):
-    lines = ["experiment=synthetic", *map(respell, lines)]
-    with composer() as hydra:
-        (assignments,) = Grid(lines, hydra.loader)
-        try:
-            composed = hydra.loader.load_configuration("config", lines, RunMode.RUN)
-        except Exception:
-            with pytest.raises(InputError):
-                hydra.unresolved(assignments)
-            return
-        expected = OmegaConf.to_container(composed) | {"experiment": "synthetic"}
-        del expected["hydra"]
-        assert hydra.unresolved(assignments) == expected
 
 
 @pytest.mark.parametrize(
@@ -134,7 +85,7 @@ def test_lineup_entries_are_their_own_grids():
 def test_select_picks_the_true_rank_unless_a_value_is_given():
     words = ["experiment=synthetic", "model=asymmetric", "model.select.rank=[1,3,80]"]
     assert [fit["selected"] for fit in run(*words)["fits"]] == [{"model.rank": 3}] * 5
-    explicit = run(*words, "model.rank=0.95")
+    explicit = run(*words, "model.rank=null")
     assert explicit["config"]["model"]["select"] == {}
     assert explicit["id"] == run(*words[:2])["id"]
 
@@ -163,3 +114,28 @@ def test_users_have_their_own_experiments_and_presets(tmp_path):
 def test_a_dict_is_merged_into_the_chosen_model():
     model = run("experiment=synthetic", "model=asymmetric", "model={rank:3}")["config"]["model"]
     assert (model["name"], model["rank"]) == ("asymmetric", 3)
+
+
+def test_another_dataset_is_named_in_the_title():
+    record = run("experiment=fonts", "dataset=synthetic", "model=mean", outputs="outputs")
+    assert record["config"]["experiment"] == "fonts on synthetic"
+    (board,) = ranking.build(["outputs"], experiment="fonts").boards
+    assert board.title.startswith("fonts on synthetic: ")
+    assert run("experiment=synthetic", "dataset=synthetic")["config"]["experiment"] == "synthetic"
+
+
+def test_every_step_of_a_chain_is_checked_against_the_codes_before_it():
+    words = ["experiment=fonts", "model=mean", "outputs=none"]
+    plan = plan_run([*words, "representation=pixel+distance,pca+distance"], multirun=True)
+    works, fails = (job.skip for job in plan.jobs.values())
+    assert works is None and '"distance" needs grey images' in fails
+
+
+def test_a_chain_is_checked_once_and_not_when_it_has_run(work_done):
+    words = ["experiment=synthetic", "model=mean", "representation=centre+double"]
+    plan_run([*words, "seed=range(4)"], multirun=True)
+    assert len(work_done()) == 1
+    run(*words, outputs="outputs")
+    work_done()
+    plan_run(words, multirun=False)
+    assert not work_done()

@@ -3,6 +3,7 @@
 import hashlib
 import threading
 from collections import Counter
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote_plus
 
@@ -126,3 +127,23 @@ def test_each_catalogued_set_is_pinned_and_lists_its_files(download):
     assert len(download.url.split("/")[5]) == 40
     assert download.url.endswith("/")
     assert {len(checksum) for checksum in download.files().values()} == {64}
+
+
+def test_checksums_in_capitals_verify_as_they_download(toy):
+    lines = (line.rpartition(" ") for line in toy.checksums.read_text().splitlines())
+    toy.checksums.write_text("".join(f"{name} {sha.upper()}\n" for name, _, sha in lines))
+    assert fetch(toy) and not fetch(toy)
+
+
+def test_a_protocol_that_pooch_lacks_is_not_called_a_wrong_checksum(toy, monkeypatch):
+    monkeypatch.delenv("STYLECONTENT_MIRROR")
+    with pytest.raises(InputError, match="Unrecognized URL protocol 'nonesuch'"):
+        fetch(replace(toy, url="nonesuch://127.0.0.1/"))
+
+
+def test_a_mirrors_password_is_not_shown(toy, server, monkeypatch):
+    monkeypatch.setenv("STYLECONTENT_MIRROR", server.url.replace("://", "://me:secret@"))
+    server.files.clear()
+    with pytest.raises(InputError, match="404") as caught:
+        fetch(toy)
+    assert "secret" not in str(caught.value)

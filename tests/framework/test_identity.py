@@ -11,7 +11,7 @@ import pytest
 
 import stylecontent
 from helpers import cli, records, run
-from stylecontent import InputError
+from stylecontent import InputError, configs, provenance
 from stylecontent.cache import cache_folder
 from stylecontent_plugins.datasets.synthetic import Synthetic
 
@@ -159,3 +159,24 @@ def test_a_dataset_that_spawns_generators_follows_the_seed():
 
     found = stylecontent.run("dataset=spawning", "seed=0,1", "tracking=false", "figures=false")
     assert found[0]["data"] != found[1]["data"]
+
+
+def test_only_edits_to_the_core_that_can_change_a_result_run_it_again(tmp_path):
+    core = tmp_path / "copy/stylecontent"
+    shutil.copytree(provenance.CORE, core)
+    shutil.copytree(configs.CONF, core / "conf", dirs_exist_ok=True)
+    words, outcomes = ["run", "experiment=synthetic", "model=mean", "tracking=false"], []
+    for edited in (["cli/running.py"], ["cli/running.py", "boards/tables.py"], ["runner.py"]):
+        for name in edited:
+            (core / name).write_text((core / name).read_text() + "# Edited.\n")
+        outcomes.append(cli(*words, env={"PYTHONPATH": core.parent}).stderr)
+    assert outcomes == ["Jobs: 1 finished.\n", "Jobs: 1 reused.\n", "Jobs: 1 finished.\n"]
+
+
+def test_whatever_a_job_imports_of_the_core_is_in_its_id_or_known_to_be_harmless():
+    harmless = {"downloads", "drafts", "errors", "options", "progress", "provenance", "registry"}
+    modules = {file.stem for file in provenance.CORE.glob("*.py")}
+    for name in provenance.DECISIVE:
+        imported = provenance.imports(f"stylecontent.{name}")
+        used = {module.removeprefix("stylecontent.") for module in imported} & modules
+        assert used <= {*provenance.DECISIVE, *harmless}, name

@@ -10,6 +10,9 @@ import stylecontent
 from helpers import cli
 from stylecontent import InputError, Samples, archive
 from stylecontent.boards import ranking
+from stylecontent.cli import pipelines
+from stylecontent.cli.arguments import parse
+from stylecontent.composition import Composer
 from stylecontent.registry import installed
 
 FORMAT_1 = Path(__file__).parent / "fixtures" / "format-1"
@@ -87,3 +90,10 @@ def test_files_of_format_1_still_open():
     assert not result.problems and len(result.boards[0].entrants[0].units) == 5
     (record,) = (FORMAT_1 / "runs").iterdir()
     assert "Reproduced." in cli("reproduce", record).stdout
+
+
+def test_the_fit_command_composes_once(monkeypatch):
+    calls, compose = [], Composer._ask_hydra
+    monkeypatch.setattr(Composer, "_ask_hydra", lambda *a: calls.append(a) or compose(*a))
+    assert pipelines.fit(parse(["fit", "experiment=synthetic", "--to=m"])) == 0
+    assert len(calls) == 1

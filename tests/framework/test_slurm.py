@@ -30,6 +30,9 @@ def wait_for(condition):
     return found
 
 
+SLURM = ["hydra/launcher=submitit_slurm", "hydra.launcher.partition=main"]
+
+
 @pytest.fixture
 def cluster(monkeypatch, port):
     with tempfile.TemporaryDirectory() as name, socket.socket() as spare:
@@ -46,14 +49,14 @@ def cluster(monkeypatch, port):
             "SlurmctldPort": port,
             "SlurmdPort": node_port,
             "SlurmUser": "root",
-            "AuthInfo": f"socket={folder}/munge",
+            "AuthInfo": f"socket={folder}/munge,cred_expire=5",
             "CommunicationParameters": "NoInAddrAny,NoCtldInAddrAny",
             "ProctrackType": "proctrack/linuxproc",
             "SelectType": "select/cons_tres",
             "SelectTypeParameters": "CR_CPU",
             "SchedulerParameters": "batch_sched_delay=0",
             "SlurmdParameters": "config_overrides",
-            "KillWait": 1,
+            "KillWait": 300,  # A cancelled task must end by itself.
             "ReturnToService": 2,
             "StateSaveLocation": folder / "state",
             "SlurmdSpoolDir": folder / "spool",
@@ -79,18 +82,32 @@ def cluster(monkeypatch, port):
 
 
 def test_jobs_are_packed_and_a_cancelled_task_does_not_hang_the_sweep(cluster, sweep, work_done):
-    slurm = ["hydra/launcher=submitit_slurm", "hydra.launcher.partition=main"]
-    assert "Submitted 19 jobs in 1 tasks" in sweep("model.value=range(20)", *slurm).stderr
+    done = sweep("model.value=range(20)", *SLURM, "outputs=5%j%t%a%A")
+    assert "Submitted 19 jobs in 1 tasks" in done.stderr
+    assert "finished" in next(Path("5_j_t_a_A/slurm").rglob("*.out")).read_text()
     sweep("model.value=range(20)", "outputs=here")
-    assert [r["scores"] for r in records("outputs")] == [r["scores"] for r in records("here")]
+    assert [r["scores"] for r in records("5%j%t%a%A")] == [r["scores"] for r in records("here")]
 
     work_done()
     words = ["run", "-m", "experiment=synthetic", "model=trial", "model.seconds=600,0.1", "pack=1"]
-    command = [*COMMAND, *words, *slurm, "tracking=false", "outputs=cancelled"]
+    command = [*COMMAND, *words, *SLURM, "tracking=false", "outputs=cancelled"]
     process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
-    wait_for(lambda: records("cancelled"))
+    wait_for(lambda: records("cancelled") and Path("log").read_text().count("fit") > 5)
     (task, *_) = sorted(output("squeue", "--array", "--noheader", "--format=%i").split())
     subprocess.run(["scancel", task], check=True)
     message = process.communicate(timeout=90)[1]
     assert process.returncode == 1 and "it was cancelled" in message
     assert sorted(record["status"] for record in records("cancelled")) == ["failed", "finished"]
+
+
+def test_a_task_that_runs_out_of_time_is_requeued_if_that_is_asked_for(cluster):
+    limits = ["timeout_min=9", "max_num_timeout=1", "name=mine", "submitit_folder=logs"]
+    words = ["run", "-m", "experiment=synthetic", "model=trial", "model.seconds=0,5", "pack=2"]
+    command = [*COMMAND, *words, *SLURM, *(f"hydra.launcher.{limit}" for limit in limits)]
+    process = subprocess.Popen([*command, "tracking=false"], stderr=subprocess.PIPE, text=True)
+    wait_for(lambda: Path("log").exists() and Path("log").read_text().count("fit") > 5)
+    (first,) = records("outputs")
+    subprocess.run(["scancel", "--signal=USR2", "--name=mine"], check=True)  # SLURM's warning.
+    assert "2 finished" in process.communicate(timeout=150)[1]
+    assert first in records("outputs")
+    assert next(Path("logs").glob("*.out")).read_text().count("Starting with") == 2

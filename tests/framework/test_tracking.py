@@ -1,17 +1,25 @@
 import json
+import os
 import shutil
 import sqlite3
 import subprocess
 import sys
+import threading
 import time
 import urllib.request
+from contextlib import closing
 from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
 
 from helpers import COMMAND, cli, records
+from stylecontent import InputError
 from stylecontent.grid import quoted
 from stylecontent.records import Outputs
-from stylecontent.tracking import store
+from stylecontent.tracking import store, writer
 from stylecontent.tracking.client import Client, safe_key
+from stylecontent.tracking.ledger import Ledger
 
 
 def test_a_moved_folder_with_an_odd_name_keeps_working_in_the_ui(sweep, in_mlflow, serve):
@@ -93,13 +101,20 @@ def test_a_store_is_read_past_its_first_thousand_runs(sweep):
     assert [record["id"] for record in found] == [records("outputs")[0]["id"]] * 1005
 
 
-def test_a_record_too_large_for_tags_is_read_from_its_artifact(sweep, tmp_path, monkeypatch):
+@pytest.fixture
+def large(sweep, monkeypatch):
+    """A client of a store, and the one record there, which was too large for tags."""
     sweep("model.value=1")
-    (record,), outputs, spare = records("outputs"), Outputs(Path("outputs")), tmp_path / "spare"
-    (outputs.root / ".tracking").mkdir(exist_ok=True)
-    client = Client(store.prepare(outputs), outputs.root / store.ARTIFACTS)
+    (record,), ledger = records("outputs"), Ledger(Outputs(Path("outputs")))
+    ledger.folder.mkdir(exist_ok=True)
+    client = Client(store.prepare(ledger), ledger.outputs.root / store.ARTIFACTS)
     monkeypatch.setattr("stylecontent.tracking.client.MOST_TAGS", 0)
-    client.send(record, outputs.runs / record["id"], maybe_sent=False)
+    client.send(record, ledger.outputs.runs / record["id"], maybe_sent=False)
+    return client, record
+
+
+def test_a_record_too_large_for_tags_is_read_from_its_artifact(large, tmp_path, monkeypatch):
+    (client, record), spare = large, tmp_path / "spare"
     # As a server's files are, these are copied to wherever MLflow is told, or else chooses.
     monkeypatch.delattr(
         "mlflow.store.artifact.local_artifact_repo.LocalArtifactRepository.download_artifacts"
@@ -110,14 +125,101 @@ def test_a_record_too_large_for_tags_is_read_from_its_artifact(sweep, tmp_path, 
     assert not list(spare.iterdir())
 
 
-def test_a_store_of_another_version_is_copied_before_it_is_touched(sweep):
-    sweep("model.value=1", "tracking=true")
-    Path("outputs/.tracking/mlflow-version").write_text("1.0")
+def test_an_artifact_that_is_out_of_reach_is_told_from_one_that_is_damaged(large, port):
+    client, record = large
+    (file,) = Path("outputs", store.ARTIFACTS).rglob("result.json")
+    file.write_text(json.dumps(record | {"format": 2}))
+    assert "Upgrade stylecontent" in next(client.records())
+    file.write_text("{")
+    assert "is damaged" in next(client.records())
     with sqlite3.connect("outputs/mlflow.db") as connection:
-        connection.execute("UPDATE alembic_version SET version_num = 'unknown'")
-    assert "No result is lost" in cli("sync").stderr
-    (backup,) = Path("outputs").glob("mlflow.before-*.db")
-    assert sqlite3.connect(backup).execute("SELECT count(*) FROM runs").fetchone() == (1,)
+        down = f"http://me:secret@127.0.0.1:{port}/api/2.0/mlflow-artifacts/artifacts/0"
+        connection.execute("UPDATE runs SET artifact_uri = ?", (down,))
+    (problem,) = client.records()
+    assert "could not be fetched" in problem and "secret" not in problem
+
+
+def query(database, statement):
+    with closing(sqlite3.connect(database)) as connection, connection:
+        return connection.execute(statement).fetchall()
+
+
+def test_an_older_store_is_kept_and_upgraded_with_its_runs(sweep, in_mlflow):
+    from alembic import command, script
+    from mlflow.store.db.utils import _get_alembic_config
+    from mlflow.store.tracking.dbmodels.initial_models import Base
+    from sqlalchemy import create_engine
+
+    sweep("model.value=1", quoted("outputs", "old 50%"))
+    database = Path("old 50%/mlflow.db").absolute()
+    config = _get_alembic_config(store.uri(database))
+    older = list(script.ScriptDirectory.from_config(config).walk_revisions())[12].revision
+    engine = create_engine(store.uri(database))
+    Base.metadata.create_all(engine)
+    command.upgrade(config, older)
+    engine.dispose()
+    columns = "experiment_id, name, artifact_location, lifecycle_stage"
+    query(database, f"INSERT INTO experiments ({columns}) VALUES (7, 'past', '/past', 'active')")
+    columns = "run_uuid, experiment_id, status, lifecycle_stage, artifact_uri, user_id, start_time"
+    values = "'earlier', 7, 'FINISHED', 'deleted', '/past/earlier', 'me', 0"
+    query(database, f"INSERT INTO runs ({columns}) VALUES ({values})")
+
+    done = cli("sync", "--outputs", "old 50%")
+    assert done.returncode == 0, done.stderr
+    client, _ = in_mlflow("old 50%")
+    assert client.get_run("earlier").info.experiment_id == "7"
+    (backup,) = database.parent.glob("mlflow.before-*.db")
+    assert query(backup, "SELECT version_num FROM alembic_version") == [(older,)]
+    assert query(backup, "SELECT run_uuid FROM runs") == [("earlier",)]
+    assert not list(database.parent.glob("*.partial*"))
+
+
+def test_a_store_of_a_newer_version_is_left_as_it_is(sweep):
+    sweep("model.value=1", "tracking=true")
+    Path("outputs/.tracking/mlflow-version").write_text("99.0")
+    query("outputs/mlflow.db", "UPDATE alembic_version SET version_num = 'unknown'")
+    before = Path("outputs/mlflow.db").read_bytes()
+    message = cli("sync").stderr
+    assert "did a newer one write it?" in message and "No result is lost" in message
+    assert Path("outputs/mlflow.db").read_bytes() == before
+
+
+def test_a_user_with_no_name_and_a_path_that_is_not_utf8_are_logged(large, monkeypatch):
+    def nameless():
+        raise KeyError("getpwuid(): uid not found")
+
+    monkeypatch.setattr("getpass.getuser", nameless)
+    client, record = Client(large[0].uri), large[1]
+    record["config"]["dataset"]["path"] = record["reason"] = os.fsdecode(b"caf\xe9")
+    client.send(record, Path("outputs/runs", record["id"]), maybe_sent=False)
+    users = "SELECT user_id FROM runs JOIN params USING (run_uuid) WHERE key = 'dataset.path'"
+    assert query("outputs/mlflow.db", users) == [(f"uid {os.getuid()}",)]
+
+
+def test_the_writer_outlasts_an_outage_and_tells_of_it_once(monkeypatch, capsys):
+    done, outcomes = threading.Event(), ["down", "down", "up", "end", "up"]
+
+    def sync():
+        outcome = outcomes.pop(0)
+        if outcome == "down":
+            raise InputError("It is down.")
+        if outcome == "end":
+            done.set()
+
+    monkeypatch.setattr(done, "wait", lambda seconds: None)
+    writer.keep_up(SimpleNamespace(sync=sync), done)
+    told = capsys.readouterr().err.splitlines()
+    assert not outcomes and told[0] == "It is down." and "caught up" in told[1] and len(told) == 2
+
+
+def test_an_automounted_network_disk_gets_no_write_ahead_log(large, tmp_path, monkeypatch):
+    ledger = Ledger(Outputs(Path(shutil.copytree("outputs", tmp_path / "my disk/outputs"))))
+    mounts = ["/dev/a / ext4", *(f"b {tmp_path}/my\\040disk {kind}" for kind in ("autofs", "nfs4"))]
+    monkeypatch.setattr(store, "MOUNTS", tmp_path / "mounts")
+    for count, mode in ((3, "delete"), (1, "wal")):
+        store.MOUNTS.write_text("".join(f"{mount} rw 0 0\n" for mount in mounts[:count]))
+        store.prepare(ledger)
+        assert query(ledger.database, "PRAGMA journal_mode") == [(mode,)]
 
 
 def test_keys_are_made_safe_and_stay_distinct():

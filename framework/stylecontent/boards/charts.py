@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from stylecontent.boards.board import Board
 from stylecontent.boards.entrants import Entrant, show
-from stylecontent.boards.ranking import Board
+from stylecontent.records import flattened
 
 
 @dataclass(frozen=True)
@@ -92,15 +93,8 @@ def charts(board: Board, entrants: list[Entrant]) -> list[Chart]:
 
 
 def _parameters(entrant: Entrant) -> dict[str, Any]:
-    def flat(node: dict[str, Any], prefix: str) -> Iterable[tuple[str, Any]]:
-        for key, value in node.items():
-            if isinstance(value, dict):
-                yield from flat(value, f"{prefix}{key}.")
-            else:
-                yield prefix + key, value
-
     config = entrant.record["config"]
-    return dict(flat({part: config[part] for part in ("representation", "model")}, ""))
+    return dict(flattened({part: config[part] for part in ("representation", "model")}))
 
 
 def _against(name: str, members: list[tuple[dict[str, Any], Entrant]], title: str) -> Chart | None:

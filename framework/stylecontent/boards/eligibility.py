@@ -1,5 +1,6 @@
 """Which of a board's records count, and why the others do not."""
 
+import math
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -30,8 +31,10 @@ def current(records: list[Record], labels: Labels) -> list[Record]:
     kept: dict[tuple[str, int], Record] = {}
     for record in records:
         key = record["entrant"], record["config"]["seed"]
-        lost = key in kept and kept[key]["status"] == "finished" != record["status"]
-        if record["lineage"] == latest[record["entrant"]] and not lost:
+        has_result = key in kept and kept[key]["status"] == "finished"
+        if has_result and record["status"] != "finished":
+            continue
+        if record["lineage"] == latest[record["entrant"]]:
             kept[key] = record
     return sorted(kept.values(), key=lambda record: record["created"])
 
@@ -62,7 +65,7 @@ def sift(records: list[Record], metric: str, task: str) -> tuple[list[Record], l
         rows = [row for row in record["scores"] if metric in row["metrics"]]
         for row in rows:
             value = row["metrics"][metric]
-            if value is None or value - value:
+            if value is None or not math.isfinite(value):
                 return "not finite", f'Its {metric} for "{row["unit"]}" is not a finite number.'
         missing = units[record["episodes"]] - {row["unit"] for row in rows}
         if missing or not rows:

@@ -8,6 +8,8 @@ from typing import Any
 
 from stylecontent.records import Record
 
+ADAPTS, SWEEP_TOP, FAIR = "adapts to the batch", "chosen on test data", "fair: uses select"
+
 
 def show(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))

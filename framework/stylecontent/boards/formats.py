@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable
 
 from stylecontent.boards import tables
-from stylecontent.boards.ranking import Leaderboard
+from stylecontent.boards.board import Leaderboard
 from stylecontent.records import to_json
 from stylecontent.spreadsheets import as_cell
 

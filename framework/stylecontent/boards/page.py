@@ -7,8 +7,8 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from stylecontent.boards import charts, tables
+from stylecontent.boards.board import Leaderboard
 from stylecontent.boards.entrants import Entrant
-from stylecontent.boards.ranking import Leaderboard
 
 MOST_ROWS, MOST_ILLUSTRATED = 100, 12
 PICTURES = {".png": "image/png", ".jpg": "image/jpeg", ".gif": "image/gif", ".svg": "image/svg+xml"}

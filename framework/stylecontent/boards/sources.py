@@ -6,10 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from stylecontent import records
-from stylecontent.errors import InputError, in_one_line
+from stylecontent.errors import InputError, in_one_line, without_password
 from stylecontent.labels import Labels, recall
 from stylecontent.records import Outputs, Record
-from stylecontent.tracking.environment import without_password
 
 
 @dataclass
@@ -37,9 +36,7 @@ def collect(sources: Iterable[str | Path]) -> Collected:
 
 
 def _from_folder(outputs: Outputs, found: Collected) -> None:
-    ids = outputs.ids()
-    if not ids:
-        raise InputError(f"{outputs.root} holds no runs. Run something first, or give --outputs.")
+    ids = outputs.require_runs()
     for key, value in recall(outputs).items():
         if key not in found.labels:
             found.labels[key] = value

@@ -3,8 +3,8 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from stylecontent.boards.board import Board, Leaderboard
 from stylecontent.boards.entrants import Entrant
-from stylecontent.boards.ranking import Board, Leaderboard
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ import sys
 import warnings
 from functools import cache
 
+from stylecontent import blas
 from stylecontent.cli.arguments import parse
 from stylecontent.errors import InputError, in_one_line
 from stylecontent.progress import say
@@ -19,8 +20,7 @@ def _warn_once(message: str) -> None:
 
 def main() -> None:
     arguments = parse(sys.argv[1:])
-    for name in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS"):
-        os.environ[name] = "1"  # See `pool.one_blas_thread`.
+    blas.limit_new_libraries()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     warnings.showwarning = lambda message, *_: _warn_once(in_one_line(message))

@@ -2,6 +2,7 @@
 
 import argparse
 from pathlib import Path
+from typing import Any
 
 HYDRA_FLAGS = "--cfg, --resolve, --package, --info and --hydra-help are passed on to Hydra."
 OVERRIDES = "such as experiment=fonts model.rank=20; `stylecontent list options` shows the rest"
@@ -15,8 +16,12 @@ def parser() -> argparse.ArgumentParser:
     )
     commands = top.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
-    def command(name: str, handler: str, summary: str) -> argparse.ArgumentParser:
-        sub = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+    def command(
+        name: str, handler: str, summary: str, among: Any = commands
+    ) -> argparse.ArgumentParser:
+        sub: argparse.ArgumentParser = among.add_parser(
+            name, help=summary, description=summary, allow_abbrev=False
+        )
         sub.set_defaults(handler=f"stylecontent.cli.{handler}")
         return sub
 
@@ -77,11 +82,11 @@ def parser() -> argparse.ArgumentParser:
 
     plugin = command("plugin", "", "Start a plugin package, or test a plugin")
     actions = plugin.add_subparsers(required=True, metavar="ACTION")
-    for action, summary in (("new", "Write an installable package"), ("check", "Test a plugin")):
-        sub = actions.add_parser(action, help=summary, description=summary)
-        sub.set_defaults(handler=f"stylecontent.cli.plugin:{action}")
-        sub.add_argument("name", metavar="NAME")
-    sub.add_argument("overrides", nargs="*", metavar="KEY=VALUE", help="a setup in which it works")
+    new = command("new", "plugin:new", "Write an installable package", actions)
+    new.add_argument("name", metavar="NAME")
+    check = command("check", "plugin:check", "Test a plugin", actions)
+    check.add_argument("name", metavar="NAME")
+    check.add_argument("overrides", nargs="*", metavar="KEY=VALUE", help="a setup that suits it")
 
     listing = command("list", "listing:show", "Show plugins and experiments, or one's parameters")
     listing.add_argument("name", nargs="?", metavar="NAME")

@@ -1,14 +1,13 @@
 """`leaderboard`, and the board that `compare` ends with."""
 
-import os
 import sys
 from argparse import Namespace
 from collections.abc import Collection
 from pathlib import Path
 
 from stylecontent.boards import formats, ranking
-from stylecontent.boards.ranking import Leaderboard
-from stylecontent.errors import InputError
+from stylecontent.boards.board import Leaderboard
+from stylecontent.drafts import replacing
 from stylecontent.progress import say
 from stylecontent.records import Outputs
 
@@ -18,8 +17,7 @@ PAGE = "leaderboard.html"
 def leaderboard(arguments: Namespace) -> int:
     sources = arguments.outputs or ["outputs"]
     result = ranking.build(sources, arguments.experiment, arguments.metric)
-    for problem in result.problems:
-        say(problem)
+    say(*result.problems)
     if arguments.format == "html" and sys.stdout.isatty() and "://" not in sources[0]:
         _write_page(result, Outputs(Path(sources[0])))
     else:
@@ -30,19 +28,14 @@ def leaderboard(arguments: Namespace) -> int:
 def show_after(outputs: Outputs, keys: Collection[str]) -> None:
     """Print the boards of `keys`, and write the page of all boards, with those first."""
     result = ranking.build([outputs.root])
-    for problem in result.problems:
-        say(problem)
+    say(*result.problems)
     result.boards.sort(key=lambda board: board.key not in keys)
     print(formats.terminal(Leaderboard([b for b in result.boards if b.key in keys], [])))
     _write_page(result, outputs)
 
 
 def _write_page(result: Leaderboard, outputs: Outputs) -> None:
-    page, partial = outputs.root / PAGE, outputs.root / f".{PAGE}.{os.getpid()}"
-    try:
-        partial.write_text(formats.html(result), "utf-8")
-        partial.replace(page)
-    except OSError as error:
-        partial.unlink(missing_ok=True)
-        raise InputError(f"Cannot write {page}: {error.strerror}. The runs are kept.") from None
+    page = outputs.root / PAGE
+    with replacing(page, overwrite=True) as draft:
+        draft.write_text(formats.html(result), "utf-8")
     print(f"Leaderboard with pictures: {page}")

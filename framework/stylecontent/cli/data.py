@@ -3,14 +3,13 @@
 from argparse import Namespace
 
 from stylecontent.downloads import Download, data_root, is_fetched
-from stylecontent.errors import InputError, did_you_mean
+from stylecontent.errors import InputError, did_you_mean, without_password
 from stylecontent.progress import say
 from stylecontent.registry import installed
 
 
 def data(arguments: Namespace) -> int:
-    for problem in installed().problems:
-        say(problem)
+    say(*installed().problems)
     downloads = installed().downloads
     if not arguments.action:
         for name, download in downloads.items():
@@ -27,7 +26,7 @@ def data(arguments: Namespace) -> int:
     from stylecontent.fetching import fetch, source
 
     download = downloads[arguments.name]
-    print(_about(download, source(download)), flush=True)
+    print(_about(download, without_password(source(download))), flush=True)
     outcome = "Fetched and verified" if fetch(download) else "Already here, and verified"
     print(f"{outcome}: {data_root() / download.name}")
     return 0

@@ -7,18 +7,16 @@ from argparse import Namespace
 from pathlib import Path
 
 from stylecontent import configs, settings
+from stylecontent.configs import GROUPS
 from stylecontent.errors import InputError, did_you_mean
 from stylecontent.options import Options
 from stylecontent.progress import say
-from stylecontent.registry import KINDS, installed
+from stylecontent.registry import installed
 from stylecontent.setup import capable_models
-
-GROUPS = ("experiment", *KINDS)
 
 
 def show(arguments: Namespace) -> int:
-    for problem in installed().problems:
-        say(problem)
+    say(*installed().problems)
     print(_details(arguments.name) if arguments.name else _overview())
     return 0
 

@@ -2,8 +2,9 @@
 
 from argparse import Namespace
 
-from stylecontent import api, pipeline
+from stylecontent import pipeline
 from stylecontent.cli.running import prepare
+from stylecontent.drafts import refuse_to_overwrite
 from stylecontent.errors import InputError
 from stylecontent.grid import by_section
 from stylecontent.planning import single_config
@@ -14,13 +15,14 @@ from stylecontent.setup import build
 
 def fit(arguments: Namespace) -> int:
     prepare(arguments)
-    pipeline.refuse_to_overwrite(arguments.to, arguments.overwrite)
-    dataset = build("dataset", single_config(arguments.overrides).get("dataset"))
+    refuse_to_overwrite(arguments.to, arguments.overwrite)
+    config = single_config(arguments.overrides)
+    dataset = build("dataset", config.get("dataset"))
     if arguments.to.exists() and any(map(arguments.to.samefile, dataset.sources() or ())):
         raise InputError(
             f"Writing {arguments.to} would replace the training data. Choose another name."
         )
-    fitted = api.fit(*arguments.overrides)
+    fitted = pipeline.Pipeline.fit(config)
     fitted.save(arguments.to, arguments.overwrite)
     for name, value in fitted.selected.items():
         print(f"Selected {name}={value}")
@@ -29,8 +31,7 @@ def fit(arguments: Namespace) -> int:
 
 
 def apply(arguments: Namespace) -> int:
-    for problem in installed().problems:
-        say(problem)
+    say(*installed().problems)
     overrides = by_section(arguments.overrides, ("dataset", "task"))
     fitted = pipeline.load(arguments.file)
     fitted.apply_to_files(arguments.input, arguments.to, arguments.overwrite, overrides)

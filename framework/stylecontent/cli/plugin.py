@@ -11,15 +11,12 @@ from stylecontent.progress import say
 from stylecontent.registry import installed
 
 SKELETON = Path(__file__).parent / "skeleton"
+NOT_TEXT_TO_HYDRA = ("null", "true", "false", "inf", "nan")
 
 
 def new(arguments: Namespace) -> int:
     name = arguments.name
-    if not re.fullmatch(r"[a-z][a-z0-9]*([_-][a-z0-9]+)*", name) or name in (
-        "null",
-        "true",
-        "false",
-    ):
+    if not re.fullmatch(r"[a-z][a-z0-9]*([_-][a-z0-9]+)*", name) or name in NOT_TEXT_TO_HYDRA:
         raise InputError(f'"{name}" cannot name a plugin. Use lower-case letters, digits and _.')
     if name in (
         *installed().plugins["dataset"],
@@ -49,8 +46,7 @@ def new(arguments: Namespace) -> int:
 def check(arguments: Namespace) -> int:
     from stylecontent import checks
 
-    for problem in installed().problems:
-        say(problem)
+    say(*installed().problems)
     failed = False
     for kind in checks.kinds_named(arguments.name):
         trial, words = checks.find_trial(kind, arguments.name, arguments.overrides)

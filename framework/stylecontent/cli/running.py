@@ -15,8 +15,7 @@ def prepare(arguments: Namespace) -> None:
     """What every command that composes a config does first."""
     if arguments.config_dir:
         os.environ["STYLECONTENT_CONF"] = arguments.config_dir
-    for problem in installed().problems:
-        say(problem)
+    say(*installed().problems)
 
 
 def run(arguments: Namespace) -> int:

@@ -18,7 +18,8 @@ def beside(outputs: Outputs, more_to_come: bool) -> Iterator[None]:
     if not more_to_come and not Ledger(outputs).pending():
         yield
         return
-    command = [sys.executable, "-P", "-m", "stylecontent.tracking.writer", str(outputs.root)]
+    python = [sys.executable, "-P", "-W", "ignore"]  # MLflow's warnings are not the user's to mend.
+    command = [*python, "-m", "stylecontent.tracking.writer", str(outputs.root)]
     # We hear Ctrl-C and stop the writer, which must not print a traceback of its own.
     deaf = partial(signal.signal, signal.SIGINT, signal.SIG_IGN) if os.name == "posix" else None
     with subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0, preexec_fn=deaf) as writer:

@@ -12,7 +12,16 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from stylecontent.digests import digest
-from stylecontent.records import RESULT, Record, check_whole, to_json
+from stylecontent.errors import in_one_line, without_password
+from stylecontent.records import (
+    RESULT,
+    DamagedRecord,
+    Record,
+    experiment_of,
+    flattened,
+    parse,
+    to_json,
+)
 from stylecontent.tracking.environment import QUIET
 
 for _name, _value in QUIET.items():
@@ -29,17 +38,11 @@ STATUS = {"finished": "FINISHED", "failed": "FAILED", "skipped": "KILLED"}
 ID, CREATED, SUMMARY = "stylecontent.id", "stylecontent.created", "stylecontent.record"
 TAG_LENGTH = 5000  # The least that MLflow's servers have allowed.
 MOST_TAGS = 60
+PAGE = 250  # MLflow's own 1,000 runs can take a server longer than we wait for an answer.
 
 
 def create_schema(uri: str) -> None:
     MlflowClient(uri).search_experiments()
-
-
-def schema_is_current(uri: str) -> bool:
-    import sqlalchemy
-    from mlflow.store.db.utils import _get_latest_schema_revision, _get_schema_version
-
-    return bool(_get_schema_version(sqlalchemy.create_engine(uri)) == _get_latest_schema_revision())
 
 
 def safe_key(key: str) -> str:
@@ -48,12 +51,17 @@ def safe_key(key: str) -> str:
     return key if safe == key else f"{safe}-{digest(key)[:6]}"
 
 
-def flattened(config: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
-    for key, value in config.items():
-        if isinstance(value, dict):
-            yield from flattened(value, f"{prefix}{key}.")
-        elif key != "references":
-            yield f"{prefix}{key}", value if isinstance(value, str) else json.dumps(value)
+def safe_text(value: Any) -> str:
+    """A value that every store accepts. File names can hold bytes that are not UTF-8."""
+    text = value if isinstance(value, str) else json.dumps(value)
+    return text.encode(errors="backslashreplace").decode().replace("\0", "\\0")[:TAG_LENGTH]
+
+
+def user_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # A container's user may have a number and no name.
+        return f"uid {os.getuid()}"
 
 
 class Client:
@@ -62,12 +70,12 @@ class Client:
         self.uri, self.artifacts = uri, artifacts
         self.mlflow = MlflowClient(uri)
         self.experiments: dict[str, str] = {}
-        self.user = getpass.getuser()
+        self.user = user_name()
 
     def send(self, record: Record, folder: Path, maybe_sent: bool) -> None:
         """Log a record. If it was `maybe_sent` before, finish or replace that run."""
         config = record["config"]
-        experiment = self._experiment(config.get("experiment") or config["dataset"]["name"])
+        experiment = self._experiment(experiment_of(config))
         start = int(record["created"] * 1000)
         run = self._earlier(record) if maybe_sent else None
         if run is None:
@@ -85,36 +93,41 @@ class Client:
             for prefix, step, values in rows
             for name, value in values.items()
         ]
-        params = [Param(safe_key(key), value[:TAG_LENGTH]) for key, value in flattened(config)]
+        settings = (item for item in flattened(config) if item[0] != "references")
+        params = [Param(safe_key(key), safe_text(value)) for key, value in settings]
         self.mlflow.log_batch(run.run_id, metrics, params, synchronous=True)
         get_artifact_repository(run.artifact_uri, self.uri).log_artifacts(str(folder))
         end = start + int(record["duration"] * 1000)
         self.mlflow.set_terminated(run.run_id, STATUS[record["status"]], end)
 
     def records(self) -> Iterator[Record | str]:
-        """Every record on the server, or a sentence on why one cannot be read."""
-        experiments = [e.experiment_id for e in self._pages(self.mlflow.search_experiments)]
-        for run in self._search(experiments, f"tags.`{ID}` LIKE '%'"):
-            if run.info.status == "RUNNING":
-                continue
-            tags = run.data.tags
-            try:
-                text = "".join(tags[key] for key in sorted(tags) if key.startswith(SUMMARY))
-                if not text:
-                    artifacts = get_artifact_repository(run.info.artifact_uri, self.uri)
-                    with TemporaryDirectory() as folder:  # MLflow never removes one of its own.
-                        text = Path(artifacts.download_artifacts(RESULT, folder)).read_text()
-                record = json.loads(text)
-                check_whole(record)
-                yield record
-            except Exception as error:
-                yield f"MLflow run {run.info.run_id} is damaged ({type(error).__name__})."
+        """Every record on the server, or a sentence on why one cannot be had."""
+        for run in self._search(f"tags.`{ID}` LIKE '%'"):
+            if run.info.status != "RUNNING":
+                yield self._record(run)
+
+    def _record(self, run: Any) -> Record | str:
+        tags, where = run.data.tags, f"MLflow run {run.info.run_id}"
+        text: str | bytes = "".join(tags[key] for key in sorted(tags) if key.startswith(SUMMARY))
+        try:
+            text = text or self._download(run)
+        except Exception as error:  # Each kind of artifact store raises kinds of its own.
+            return without_password(f"{where} could not be fetched: {in_one_line(error)}")
+        try:
+            return parse(text, where)
+        except DamagedRecord as error:
+            return str(error)
+
+    def _download(self, run: Any) -> bytes:
+        artifacts = get_artifact_repository(run.info.artifact_uri, self.uri)
+        with TemporaryDirectory() as folder:  # MLflow never removes one of its own.
+            return Path(artifacts.download_artifacts(RESULT, folder)).read_bytes()
 
     def _tags(self, record: Record) -> dict[str, str]:
         tags = {ID: record["id"], CREATED: repr(record["created"]), "mlflow.user": self.user}
         for key in ("status", "sweep", "data", "reason"):
             if record.get(key):
-                tags[f"stylecontent.{key}"] = record[key][:TAG_LENGTH]
+                tags[f"stylecontent.{key}"] = safe_text(record[key])
         # With the record in its tags, a board needs one request a page and not one a run.
         text = to_json({k: v for k, v in record.items() if k not in ("fits", "traceback")})
         pieces = [text[at : at + TAG_LENGTH] for at in range(0, len(text), TAG_LENGTH)]
@@ -125,8 +138,7 @@ class Client:
     def _earlier(self, record: Record) -> Any:
         """The run that holds this very record. Our runs of the one it replaced are deleted."""
         found = None
-        experiments = [e.experiment_id for e in self._pages(self.mlflow.search_experiments)]
-        for run in list(self._search(experiments, f"tags.`{ID}` = '{record['id']}'")):
+        for run in list(self._search(f"tags.`{ID}` = '{record['id']}'")):
             if run.data.tags.get(CREATED) == repr(record["created"]):
                 found = run.info
             elif run.data.tags.get("mlflow.user") == self.user:
@@ -153,13 +165,14 @@ class Client:
             )
         return self.experiments[name]
 
-    def _search(self, experiments: list[str], condition: str) -> Iterator[Any]:
-        return self._pages(self.mlflow.search_runs, experiments, condition)
+    def _search(self, condition: str) -> Iterator[Any]:
+        experiments = [e.experiment_id for e in _pages(self.mlflow.search_experiments)]
+        return _pages(self.mlflow.search_runs, experiments, condition)
 
-    @staticmethod
-    def _pages(search: Any, *arguments: Any) -> Iterator[Any]:
-        page = search(*arguments)
+
+def _pages(search: Any, *arguments: Any) -> Iterator[Any]:
+    page = search(*arguments, max_results=PAGE)
+    yield from page
+    while page.token:
+        page = search(*arguments, max_results=PAGE, page_token=page.token)
         yield from page
-        while page.token:
-            page = search(*arguments, page_token=page.token)
-            yield from page

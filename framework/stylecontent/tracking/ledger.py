@@ -7,19 +7,16 @@ from stylecontent.digests import digest
 from stylecontent.records import RESULT, Outputs
 
 BEGUN = "begun"
-
-
-def server_uri() -> str | None:
-    return os.environ.get("MLFLOW_TRACKING_URI") or None
+DATABASE = "mlflow.db"
 
 
 class Ledger:
     """Lines of a record's id and the time stamp of the version that was sent, or `BEGUN`."""
 
     def __init__(self, outputs: Outputs) -> None:
-        self.outputs, self.uri = outputs, server_uri()
+        self.outputs, self.uri = outputs, os.environ.get("MLFLOW_TRACKING_URI") or None
         self.folder = outputs.root / ".tracking"
-        self.database = outputs.root / "mlflow.db"
+        self.database = outputs.root / DATABASE
         # The embedded store holds absolute paths, so a folder that has moved starts a new ledger.
         self.name = digest(self.uri or str(outputs.root))
         self.file = self.folder / f"{self.name}.sent"

@@ -1,6 +1,5 @@
 """The embedded SQLite store: made safely, backed up before an upgrade, and mended after a move."""
 
-import os
 import shutil
 import sqlite3
 import subprocess
@@ -10,9 +9,11 @@ from importlib.metadata import version
 from pathlib import Path
 
 from stylecontent.cache import cache_folder
-from stylecontent.records import Outputs
+from stylecontent.drafts import draft_of
+from stylecontent.tracking.ledger import DATABASE, Ledger
 
 ARTIFACTS = "mlartifacts"
+MOUNTS = Path("/proc/mounts")
 NETWORK_DISKS = ("nfs", "lustre", "gpfs", "cifs", "smb", "beegfs", "ceph", "fuse", "9p", "afs")
 
 
@@ -22,14 +23,12 @@ def uri(database: Path) -> str:
     return URL.create("sqlite", database=str(database)).render_as_string()
 
 
-def prepare(outputs: Outputs) -> str:
+def prepare(ledger: Ledger) -> str:
     """Make the store ready, and return its URI. The caller holds the writers' lock."""
-    database, marker = outputs.root / "mlflow.db", outputs.root / ".tracking" / "mlflow-version"
+    database, marker = ledger.database, ledger.folder / "mlflow-version"
     current = version("mlflow")
     if not database.exists():
-        for ledger in marker.parent.glob("*.sent"):
-            ledger.unlink()
-        for leftover in outputs.root.glob("mlflow.db-*"):
+        for leftover in (*ledger.folder.glob("*.sent"), *database.parent.glob(f"{DATABASE}-*")):
             leftover.unlink()
         _create(database, current)
     elif not marker.exists() or marker.read_text() != current:
@@ -38,7 +37,7 @@ def prepare(outputs: Outputs) -> str:
     with closing(sqlite3.connect(database, timeout=30)) as connection, connection:
         # Write-ahead logging is several times faster, but needs memory shared on one machine.
         connection.execute(f"PRAGMA journal_mode={'DELETE' if _networked(database) else 'WAL'}")
-        _mend(connection, (outputs.root / ARTIFACTS).as_uri())
+        _mend(connection, (database.parent / ARTIFACTS).as_uri())
     return uri(database)
 
 
@@ -46,31 +45,51 @@ def _create(database: Path, current: str) -> None:
     """MLflow's migrations take seconds and cannot be resumed, so they run on a spare name, once."""
     from stylecontent.tracking.client import create_schema
 
-    template, partial = cache_folder() / f"mlflow-{current}.db", database.with_suffix(".partial")
-    for leftover in partial.parent.glob(f"{partial.name}*"):
-        leftover.unlink()
+    template, spare = cache_folder() / f"mlflow-{current}.db", _spare(database)
     if template.exists():
-        shutil.copyfile(template, partial)
+        shutil.copyfile(template, spare)
     else:
-        create_schema(uri(partial))
-        with suppress(OSError):
-            template.parent.mkdir(parents=True, exist_ok=True)
-            spare = template.with_suffix(f".{os.getpid()}")
-            Path(shutil.copyfile(partial, spare)).replace(template)
-    partial.replace(database)
+        create_schema(uri(spare))
+        with suppress(OSError), draft_of(template) as draft:
+            shutil.copyfile(spare, draft)
+    spare.replace(database)
 
 
 def _upgrade(database: Path, current: str) -> None:
-    """Bring a store that another MLflow version wrote up to date, keeping a copy of it."""
-    from stylecontent.tracking.client import schema_is_current
+    """Bring a store that another MLflow version wrote up to date, and keep the old one.
 
-    if not schema_is_current(uri(database)):
-        backup = database.with_name(f"mlflow.before-{current}.db")
-        if not backup.exists():
-            with closing(sqlite3.connect(database)) as old, closing(sqlite3.connect(backup)) as new:
-                old.backup(new)
-        upgrade = [sys.executable, "-P", "-m", "mlflow", "db", "upgrade", uri(database)]
-        subprocess.run(upgrade, check=True, capture_output=True)
+    A migration that fails or is killed ruins its database, so it runs on a copy.
+    """
+    spare = _spare(database)
+    _copy(database, spare)
+    command = [sys.executable, "-P", "-m", "mlflow", "db", "upgrade", uri(spare)]
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode:
+        cause = done.stderr.strip().rpartition("\n")[2]
+        raise RuntimeError(f"MLflow {current} cannot upgrade it; did a newer one write it? {cause}")
+    if _revision(spare) != _revision(database):
+        _copy(database, database.with_name(f"mlflow.before-{current}.db"))
+        _copy(spare, database)
+    spare.unlink()
+
+
+def _spare(database: Path) -> Path:
+    """A name beside the store, cleared of what a killed writer left there."""
+    spare = database.with_suffix(".partial")
+    for leftover in spare.parent.glob(f"{spare.name}*"):
+        leftover.unlink()
+    return spare
+
+
+def _copy(source: Path, target: Path) -> None:
+    """In one transaction, and with what is still in the write-ahead log."""
+    with closing(sqlite3.connect(source)) as old, closing(sqlite3.connect(target)) as new:
+        old.backup(new)
+
+
+def _revision(database: Path) -> list[tuple[str]]:
+    with closing(sqlite3.connect(database)) as connection:
+        return connection.execute("SELECT version_num FROM alembic_version").fetchall()
 
 
 def _mend(connection: sqlite3.Connection, artifacts: str) -> None:
@@ -91,8 +110,11 @@ def _mend(connection: sqlite3.Connection, artifacts: str) -> None:
 
 
 def _networked(path: Path) -> bool:
-    with suppress(OSError):
-        mounts = [line.split()[1:3] for line in Path("/proc/mounts").read_text().splitlines()]
-        inside = [mount for mount in mounts if path.resolve().is_relative_to(mount[0])]
-        return max(inside, key=lambda mount: len(mount[0]))[1].startswith(NETWORK_DISKS)
-    return False
+    try:
+        mounts = [line.split() for line in MOUNTS.read_text(errors="replace").splitlines()]
+    except OSError:
+        return False
+    # Of several mounts on one folder the last counts: an automounted disk follows its "autofs".
+    kinds = {Path(folder.replace("\\040", " ")): kind for _, folder, kind, *_ in mounts}
+    nearest = next((kinds[folder] for folder in path.resolve().parents if folder in kinds), "")
+    return nearest.startswith(NETWORK_DISKS)
