@@ -9,5 +9,5 @@ defaults:
 lineup:
   best: []
   # The paper fits complete tables only. This is its asymmetric model, truncated.
-  paper: [model=asymmetric]
+  paper: [model=asymmetric, model.rank=0.95]
   means: [model=additive]

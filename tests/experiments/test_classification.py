@@ -20,8 +20,8 @@ def test_the_nearest_neighbour_gets_the_published_260_of_462(real_data):
     ("folder", "overrides", "entry", "least"),
     [
         ("deterding-vowel", "experiment=vowels", "paper", 0.74),
-        ("deterding-vowel", "experiment=vowels", "best", 0.80),
-        ("deterding-vowel", "experiment=vowels task.split=null", "best", 0.86),
+        ("deterding-vowel", "experiment=vowels", "best", 0.885),
+        ("deterding-vowel", "experiment=vowels task.split=null", "best", 0.90),
         ("deterding-vowel", "experiment=vowels task.equal_counts=true", "best", 0.94),
         ("peterson-barney", "experiment=vowels dataset=peterson_barney task.folds=4", "best", 0.94),
         ("fsdd", "experiment=digits", "best", 0.89),

@@ -1,6 +1,5 @@
-"""Several readings of a batch from a new style, and their average."""
+"""Several readings of a batch from a new style, each weighed on held-out styles."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,72 +7,72 @@ import numpy as np
 from numpy.random import Generator
 
 from stylecontent_plugins.algorithms import Array
-from stylecontent_plugins.algorithms.groups import balance, nearest_rows
-from stylecontent_plugins.algorithms.mixture import adapt_mixture
-from stylecontent_plugins.algorithms.neighbours import DOUBT, Neighbours, fit_neighbours
-from stylecontent_plugins.algorithms.style_prior import StylePrior, decompose, fit_prior, tabulate
-from stylecontent_plugins.algorithms.subspace import leading
+from stylecontent_plugins.algorithms.calibration import MOST_REPEATS, Examiner, Reading
+from stylecontent_plugins.algorithms.groups import balance
+from stylecontent_plugins.algorithms.labelling import Batch, posterior, visits
+from stylecontent_plugins.algorithms.neighbours import Neighbours
+from stylecontent_plugins.algorithms.repeats import noise_share, with_repeats
+from stylecontent_plugins.algorithms.scatter import Scatter, fit_scatter
 
-# The settings of the separable mixture models: shares of the classes and of the spread in a class.
-RANKS, VARIANCE, ITERATIONS = (0.18, 0.27), 0.02, 2
-MOST_CAUTION = 1 / 3
+DOUBT = 0.01  # A finite number of draws cannot show that a class is impossible.
 
 
 @dataclass(frozen=True)
 class Committee:
-    priors: tuple[StylePrior, ...]
-    noise_known: bool
-    redundancy: float
+    readings: tuple[Reading, ...]
+    """That of the middle shrinkage first."""
     neighbours: Neighbours
-    means: Array
-    """The class means, shaped (C, K)."""
-    contents: Array
-    """The asymmetric model's class vectors (C, C), the constant first and then by importance."""
+    scatter: Scatter | None
+    """None if training had too few repeats to tell."""
+    usual_size: float
+    """The samples of a held-out style on which the neighbours were weighed."""
+    em_share: float
+
+    @property
+    def rank(self) -> int:
+        return int(self.neighbours.rows.shape[1])
 
     def vote(self, rows: Array, chains: int, equal_counts: bool, rng: Generator) -> Array:
-        """Class probabilities (n, C) for the `rows` (n, K) of one style.
+        """Class probabilities (n, C) for the `rows` (n, rank) of one style."""
+        order, classes = row_order(rows), self.neighbours.count
+        rows = rows[order]
+        # Neighbours err alike all over a style, so more samples give them no more say.
+        odds = self.neighbours.log_odds(rows) * min(1, self.usual_size / len(rows))
+        answer, share = np.zeros((len(rows), classes)), None
+        for reading in self.readings:
+            batch, prior = Batch(rows, reading.neighbour_weight * odds, equal_counts), reading.prior
+            if not self.scatter:
+                share = noise_share(batch, prior, reading.trust, rng) if share is None else share
+                prior = with_repeats(prior, share)
+            soft, draws = posterior(batch, prior, reading.trust, self.scatter, chains, rng)
+            answer += self.em_share * soft + (1 - self.em_share) * visits(draws, classes)
+        answer = (1 - DOUBT) * answer / len(self.readings) + DOUBT / classes
+        return np.asarray((balance(answer) if equal_counts else answer)[np.argsort(order)])
 
-        The posterior takes repeats to be independent. The less they are, the surer it is of wrong
-        answers, and the more say goes to the paper's model, which errs in other ways.
-        """
-        from stylecontent_plugins.algorithms.labelling import noise_share, posterior, with_repeats
 
-        order = np.lexsort(rows.T[::-1])  # So that the order of the rows steers no chain.
-        rows, priors = rows[order], self.priors
-        # Neighbours err alike all over a style, so independent samples share one vote of theirs.
-        # Redundant ones keep more: they lie along paths, which the Gaussian noise does not see.
-        hints = self.neighbours.log_odds(rows) / len(rows) ** (1 / self.redundancy)
-        if not self.noise_known:
-            share = noise_share(rows, hints, priors[len(priors) // 2], equal_counts, rng)
-            priors = tuple(with_repeats(prior, share) for prior in priors)
-        answers = [posterior(rows, hints, prior, chains, equal_counts, rng)[0] for prior in priors]
-        answer = np.mean(answers, axis=0)
-        if caution := MOST_CAUTION * min(1, self.redundancy - 1):
-            second = self.separable(rows)
-            answer += caution * ((balance(second) if equal_counts else second) - answer)
-        if equal_counts:
-            answer = balance(answer)
-        return np.asarray((1 - DOUBT) * answer + DOUBT / len(self.means))[np.argsort(order)]
-
-    def separable(self, rows: Array) -> Array:
-        """A few steps of the paper's EM from the nearest neighbours' labels."""
-        known, answers = self.neighbours, []
-        start = np.eye(known.count)[known.classes[nearest_rows(rows, known.rows)]]
-        for rank in RANKS:
-            contents = self.contents[:, : 1 + math.ceil(rank * known.count)]
-            settings = contents, contents.T @ self.means, VARIANCE * known.spread, ITERATIONS
-            answers.append(adapt_mixture(rows, start, *settings)[0])
-        return np.asarray(np.mean(answers, axis=0))
+def row_order(rows: Array) -> Array:
+    """An order that follows from the values, so that the one they came in steers no chance."""
+    return np.lexsort(rows.round(9).T[::-1])
 
 
 def fit_committee(
-    rows: Array, styles: Array, classes: Array, shrinkages: Sequence[float]
+    rows: Array,
+    styles: Array,
+    classes: Array,
+    ranks: Sequence[int],
+    shrinkages: Sequence[float],
+    seed: int,
 ) -> Committee:
-    """One prior for each shrinkage. `styles` and `classes` number the `rows` (n, K) from 0."""
-    cells, neighbours = tabulate(rows, styles, classes), fit_neighbours(rows, classes)
-    priors = tuple(fit_prior(cells, shrinkage) for shrinkage in shrinkages)
-    means, _, interactions = decompose(cells.means, cells.counts > 0)
-    vectors = leading([means - means.mean(axis=0) + interactions], 1, None).vectors
-    contents = np.linalg.qr(np.column_stack([np.ones(len(means)), vectors[:, :-1]]))[0]
-    noise_known = cells.repeats >= len(means)
-    return Committee(priors, noise_known, cells.redundancy, neighbours, means, contents)
+    """One reading for each shrinkage, in as many of the first columns of `rows` (n, K) as do best
+    on held-out styles, of the `ranks`. `styles` and `classes` number the rows from 0."""
+    order, rest = row_order(rows), sorted(shrinkages)
+    rows, styles, classes = rows[order], styles[order], classes[order]
+    middle = rest.pop(len(rest) // 2)
+    examiners = (Examiner(rows[:, :rank], styles, classes, seed) for rank in ranks)
+    trials = ((*examiner.weigh(middle), examiner) for examiner in examiners)
+    first, held_out, examiner = min(trials, key=lambda trial: trial[0].loss)
+    readings = [first, *(examiner.weigh(shrinkage)[0] for shrinkage in rest)]
+    scatter = fit_scatter(examiner.known.rows, styles, classes, shrinkages)
+    size = np.median(np.minimum(examiner.cells.counts, MOST_REPEATS).sum(axis=1))
+    share = examiner.em_share(first, held_out, scatter)
+    return Committee(tuple(readings), examiner.known, scatter, float(size), share)

@@ -12,5 +12,7 @@ _compile = partial(njit, cache=True, nogil=True, error_model="numpy")
 
 compiled = _compile(fastmath=True)
 """Free to reorder sums, and to assume that every number is finite."""
+inlined = _compile(fastmath=True, inline="always")
+"""For short calls, where counting references to their arrays would cost as much as the work."""
 compiled_in_order = _compile(fastmath={"contract", "nsz"})
 """For loops that must cope with infinities and NaN."""

@@ -1,14 +1,15 @@
-"""What the nearby training samples say of a sample's class, whatever its style."""
+"""What the nearest training samples say of a sample's class, whatever its style."""
 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from stylecontent_plugins.algorithms import Array
-from stylecontent_plugins.algorithms.groups import closeness, group_spread, in_blocks, softmax
+from stylecontent_plugins.algorithms.groups import group_rows, group_spread, in_blocks
 
-WIDTH = 0.1  # The kernel's variance, as a share of the spread.
-DOUBT = 0.01  # A finite sample cannot show that a class is impossible.
+NEAREST = 0.01  # Of the spread. A sample that close, or a copy, is no proof of its class.
+MOST_KNOWN = 1024  # Of one class, so that the search is linear in the data.
 
 
 @dataclass(frozen=True)
@@ -23,14 +24,20 @@ class Neighbours:
     """The mean squared distance from a row to its class mean."""
 
     def log_odds(self, x: Array) -> Array:
-        """The log of each class's share (n, C) of a Gaussian kernel about each row of `x`."""
-        members, variance = np.eye(self.count)[self.classes], WIDTH * self.spread
-        blocks = in_blocks(x, self.rows)
-        shares = [softmax(closeness(b, self.rows) / variance) @ members for b in blocks]
-        return np.asarray(np.log(np.concatenate(shares) + DOUBT))
+        """The log density (n, C) of each class at the rows `x`, up to a constant in each row.
+
+        It falls as the K-th power of the distance to the class's nearest sample.
+        """
+        squares = np.full((len(x), self.count), np.inf)
+        for label, members in enumerate(group_rows(self.classes)):
+            if len(own := self.rows[members[:: 1 + len(members) // MOST_KNOWN]]):
+                blocks = (cdist(block, own, "sqeuclidean") for block in in_blocks(x, own))
+                squares[:, label] = np.concatenate([block.min(axis=1) for block in blocks])
+        logs = np.log(squares / self.spread + NEAREST)
+        return np.asarray(x.shape[1] / 2 * (logs.min(axis=1, keepdims=True) - logs))
 
 
 def fit_neighbours(rows: Array, classes: Array) -> Neighbours:
     """The `rows` (N, K) are in units of their spread within classes, unless there is none."""
     spread = group_spread(rows, classes)
-    return Neighbours(rows, classes, int(classes.max()) + 1, max(spread, DOUBT))
+    return Neighbours(rows, classes, int(classes.max()) + 1, max(spread, NEAREST))

@@ -2,15 +2,17 @@
 
 Each feature k has its own Gaussian belief N(m[:, k], P[:, :, k]) about the style's class means, and
 samples scatter around those with unit variance. A move changes the counts and sums of two classes
-only, so its effect on the evidence needs only their 2 x 2 block of P. A sample is its K features
-followed by C hints: log odds for the classes that do not depend on the style.
+only, so its effect on the evidence needs only their 2 x 2 block of P. Where the law of a cell's
+scatter is known, it takes the place of the unit variance in all but the cell's mean.
 """
 
+from typing import NamedTuple
+
 import numpy as np
-from numba import njit
 from numpy.random import Generator
 
 from stylecontent_plugins.algorithms import Array
+from stylecontent_plugins.algorithms.compiling import compiled, inlined
 
 RUN = 8  # Determinants that are multiplied before one logarithm is taken, short of overflow.
 # A move that is taken updates every covariance. Where many classes are alike, most are taken, and
@@ -18,7 +20,34 @@ RUN = 8  # Determinants that are multiplied before one logarithm is taken, short
 MOST_WORK = 2e7
 HOPELESS = -30.0  # Log odds that are not worth a random number.
 
-compiled = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+
+class Target(NamedTuple):
+    """What the probability of a labelling depends on."""
+
+    x: Array
+    """Each sample's K features, its C hints, and its D coordinates under the law of scatter."""
+    trust: float
+    """The power of the evidence."""
+    occupancy: Array
+    """The log prior of a labelling that uses 0, 1, ... C classes."""
+    constants: Array
+    exponents: Array
+    """The scatter S of n samples has the log density constants[n] - exponents[n] log |I + S|."""
+
+
+class State(NamedTuple):
+    """A labelling, and what follows from it. The functions below change it in place."""
+
+    labels: Array
+    counts: Array
+    sums: Array
+    """Of the rows of `Target.x` in each class."""
+    means: Array
+    covariances: Array
+    """The belief, shaped (C, K) and (C, C, K)."""
+    precisions: Array
+    volumes: Array
+    """The inverse (C, D, D) and the log determinant of I + S, for each class's scatter S."""
 
 
 @compiled
@@ -41,7 +70,7 @@ def observe(means: Array, covariances: Array, label: int, count: int, total: Arr
                 covariances[c, d, k] -= factors[k] * column[d, k]
 
 
-@compiled
+@inlined
 def gain(means: Array, covariances: Array, a: int, b: int, count: int, total: Array) -> float:
     """The rise in log evidence when `count` samples that sum to `total` go from `a` to `b`.
 
@@ -64,63 +93,118 @@ def gain(means: Array, covariances: Array, a: int, b: int, count: int, total: Ar
 
 
 @compiled
-def sweep(
-    x: Array,
-    labels: Array,
-    means: Array,
-    covariances: Array,
-    occupancy: Array,
-    temperature: float,
-    moves: int,
-    equal_counts: bool,
-    rng: Generator,
-) -> None:
-    """Try so many `moves` on the `labels` of `x` (n, K + C), and keep the belief in step.
+def swap_gains(means: Array, covariances: Array, counts: Array, sums: Array) -> Array:
+    """The `gain` (C, C) of swapping the labels of each pair of classes."""
+    gains, total = np.zeros((len(counts), len(counts))), np.empty(sums.shape[1])
+    for a in range(len(counts)):
+        for b in range(a):
+            for k in range(len(total)):
+                total[k] = sums[a, k] - sums[b, k]
+            gains[a, b] = gains[b, a] = gain(means, covariances, a, b, counts[a] - counts[b], total)
+    return gains
 
-    `means` (C, K) and `covariances` (C, C, K) are the belief given those labels, and `occupancy[j]`
-    is the log prior of a labelling that uses j classes. A move swaps the labels of two whole
-    classes, swaps those of two samples, or, without `equal_counts`, relabels one sample.
+
+@inlined
+def rescatter(
+    target: Target, state: State, c: int, i: int, j: int, s: int, t: int, work: Array, commit: bool
+) -> float:
+    """How much more the law of scatter gains than unit variance does, when class `c` takes sample
+    `i` `s` times and sample `j` `t` times; -1 gives it up. `work` is room for four rows.
+
+    With the two samples' residuals R and w = (s, t), the scatter grows by R' M R, where
+    M = diag(w) - w w' / n for the new count n. The rest is Woodbury's identity.
     """
+    x, sums, precisions = target.x, state.sums, state.precisions
+    old, size = state.counts[c], precisions.shape[1]
+    new, first = old + s + t, x.shape[1] - size
+    before, after = 1 / max(old, 1), 1 / max(new, 1)
+    for k in range(size):
+        work[0, k] = x[i, first + k] - sums[c, first + k] * before
+        work[1, k] = x[j, first + k] - sums[c, first + k] * before
+    qii = qij = qjj = 0.0
+    for k in range(size):
+        u = v = 0.0
+        for m in range(size):
+            u, v = u + precisions[c, k, m] * work[0, m], v + precisions[c, k, m] * work[1, m]
+        work[2, k], work[3, k] = u, v
+        qii, qij, qjj = qii + u * work[0, k], qij + u * work[1, k], qjj + v * work[1, k]
+    mii, mij, mjj = s - s * s * after, -s * t * after, t - t * t * after
+    minor = mii * mjj - mij * mij
+    ratio = max(1 + mii * qii + 2 * mij * qij + mjj * qjj + minor * (qii * qjj - qij * qij), 1e-30)
+    volume = max(state.volumes[c] + np.log(ratio), 0.0)
+    rise = target.constants[new] - target.exponents[new] * volume
+    rise -= target.constants[old] - target.exponents[old] * state.volumes[c]
+    for k in range(state.means.shape[1]):
+        total = sums[c, k] + s * x[i, k] + t * x[j, k]
+        rise += (sums[c, k] ** 2 * before - total**2 * after) / 2
+    if commit:
+        state.volumes[c] = volume
+        for k in range(size):
+            u = ((mii + minor * qjj) * work[2, k] + (mij - minor * qij) * work[3, k]) / ratio
+            v = ((mij - minor * qij) * work[2, k] + (mjj + minor * qii) * work[3, k]) / ratio
+            for m in range(size):
+                precisions[c, k, m] -= u * work[2, m] + v * work[3, m]
+    return float(rise)
+
+
+@compiled
+def swap_classes(state: State, a: int, b: int) -> None:
+    for i, label in enumerate(state.labels):
+        state.labels[i] += ((label == a) - (label == b)) * (b - a)
+    precisions, volumes = state.precisions, state.volumes
+    volumes[a], volumes[b] = volumes[b], volumes[a]
+    for k, m in np.ndindex(precisions.shape[1:]):
+        precisions[a, k, m], precisions[b, k, m] = precisions[b, k, m], precisions[a, k, m]
+
+
+@compiled
+def sweep(
+    target: Target, state: State, temperature: float, evenness: float, moves: int, rng: Generator
+) -> None:
+    """Try so many `moves`. One swaps the labels of two whole classes, swaps those of two samples,
+    or relabels one sample. Counts cost `evenness` times half the sum of their squares."""
+    x, (labels, counts, sums, means, covariances, precisions, _) = target.x, state
     (size, width), (classes, features) = x.shape, means.shape
-    counts, sums, total = np.zeros(classes, np.int64), np.zeros((classes, width)), np.empty(width)
-    for i in range(size):
-        counts[labels[i]] += 1
-        for k in range(width):
-            sums[labels[i], k] += x[i, k]
+    total, work = np.empty(width), np.empty((4, precisions.shape[1]))
     used, spare = np.count_nonzero(counts), max(8, int(MOST_WORK / covariances.size))
     for _ in range(moves):
         i = j = int(rng.random() * size)
-        a, b, kind, emptied = labels[i], int(rng.random() * classes), rng.random(), 0
-        bias = 0.0
-        if kind < 1 / 3:
+        a, b, kind = labels[i], int(rng.random() * classes), rng.random()
+        whole, count, emptied, bias = kind < 1 / 3, 0, 0, 0.0
+        if whole:
             count = counts[a] - counts[b]
             for k in range(width):
                 total[k] = sums[a, k] - sums[b, k]
-        elif equal_counts or kind > 2 / 3:
+        elif kind > 2 / 3:
             j = int(rng.random() * size)
-            count, b = 0, labels[j]
+            b = labels[j]
             for k in range(width):
                 total[k] = x[i, k] - x[j, k]
         else:
             count, emptied = 1, (counts[a] == 1) - (counts[b] == 0)
-            bias = occupancy[used - emptied] - occupancy[used]
+            bias = target.occupancy[used - emptied] - target.occupancy[used]
+            bias -= evenness * (counts[b] - counts[a] + 1)
             for k in range(width):
                 total[k] = x[i, k]
         if a == b:
             continue
-        hinted = total[features + b] - total[features + a]
-        odds = (gain(means, covariances, a, b, count, total) + hinted) / temperature + bias
-        if odds < HOPELESS or odds < np.log(rng.random()):
+        evidence, rescatters = gain(means, covariances, a, b, count, total), work.size and not whole
+        if rescatters:
+            evidence += rescatter(target, state, a, i, j, -1, 1 - count, work, False)
+            evidence += rescatter(target, state, b, i, j, 1, count - 1, work, False)
+        odds = (target.trust * evidence + total[features + b] - total[features + a]) / temperature
+        if odds + bias < HOPELESS or odds + bias < np.log(rng.random()):
             continue
         for c, sign in ((b, 1), (a, -1)):
+            if rescatters:
+                rescatter(target, state, c, i, j, sign, sign * (count - 1), work, True)
             observe(means, covariances, c, sign * count, sign * total)
             counts[c] += sign * count
             for k in range(width):
                 sums[c, k] += sign * total[k]
         used -= emptied
-        if kind < 1 / 3:
-            for n in range(size):
-                labels[n] += ((labels[n] == a) - (labels[n] == b)) * (b - a)
+        if whole:
+            swap_classes(state, a, b)
         else:
             labels[j], labels[i] = a, b
         if not (spare := spare - 1):
@@ -128,24 +212,14 @@ def sweep(
 
 
 @compiled
-def anneal(
-    x: Array,
-    start: Array,
-    belief: tuple[Array, Array],
-    occupancy: Array,
-    temperatures: Array,
-    moves: int,
-    equal_counts: bool,
-    rng: Generator,
-) -> Array:
-    """The labels (temperatures, n) after a sweep at each temperature, from the labels `start`.
+def anneal(target: Target, state: State, schedule: Array, moves: int, rng: Generator) -> Array:
+    """The labels (sweeps, n) after a sweep at each temperature and evenness of the `schedule`.
 
     Handing a generator to compiled code costs more than a small sweep, so it is done once a chain.
     """
-    labels, means, covariances = start.copy(), belief[0].copy(), belief[1].copy()
-    history = np.empty((len(temperatures), len(x)), np.int64)
-    for stage, temperature in enumerate(temperatures):
-        sweep(x, labels, means, covariances, occupancy, temperature, moves, equal_counts, rng)
-        for i, label in enumerate(labels):
+    history = np.empty((len(schedule), len(state.labels)), np.int64)
+    for stage in range(len(schedule)):
+        sweep(target, state, schedule[stage, 0], schedule[stage, 1], moves, rng)
+        for i, label in enumerate(state.labels):
             history[stage, i] = label
     return history

@@ -20,6 +20,12 @@ MOST_CLASSES, MOST_PATTERNS = 32, 6
 LEAST_NOISE = 0.03  # Of the style variation. It is all the noise where no cell has repeats.
 TINY = 1e-4
 
+Parts = tuple[Array, Array, Array]
+"""A table's class means (C, K), its style offsets (S, K), and what is left (S, C, K)."""
+Group = tuple[Array, Array, Array]
+"""For held-out styles with the same counts: the terms (T, K, c, c) that the other styles give, the
+group's deviations (K, c, styles), and the noise (c, c) in its cell means."""
+
 
 @dataclass(frozen=True)
 class Cells:
@@ -31,12 +37,21 @@ class Cells:
     """Shaped (S, C). Zero marks a missing cell."""
     scatter: Array
     """The sum of outer products of samples about their cell's mean, shaped (K, K)."""
-    redundancy: float
 
     @property
     def repeats(self) -> int:
         """The degrees of freedom in the scatter."""
         return int(np.maximum(self.counts - 1, 0).sum())
+
+
+@dataclass(frozen=True)
+class Fold:
+    held: Array
+    """Whether each style is held out."""
+    classes: Array
+    """Those that the other styles have, or a part of them."""
+    parts: Parts
+    """Of the other styles' table."""
 
 
 @dataclass(frozen=True)
@@ -55,36 +70,17 @@ class StylePrior:
         return np.asarray(1 + diagonal - self.covariances.mean(axis=(1, 2)))
 
 
-def redundancy(residuals: Array, places: Array) -> float:
-    """How many repeats are worth one independent sample: over 1 for frames of one utterance.
-
-    The d free residuals of a cell, if independent and white in K dimensions, spread over about
-    (d K + 2) / (d + K + 1) directions, counted as trace(G)^2 / trace(G^2) of their Gram matrix.
-    """
-    scales, axes = np.linalg.eigh(residuals.T @ residuals)
-    real = scales > TINY * scales[-1] + TINY**3
-    white, ratios = residuals @ axes[:, real] / np.sqrt(scales[real]), []
-    for place in np.flatnonzero(np.bincount(places) > 1):
-        cell = white[places == place]
-        gram, free, size = cell.T @ cell, len(cell) - 1, cell.shape[1]
-        if gram.trace() > TINY**3:
-            expected = (free * size + 2) / (free + size + 1)
-            ratios.append(expected * np.sum(gram**2) / gram.trace() ** 2)
-    return float(max(1, np.mean(ratios))) if ratios else 1.0
-
-
 def tabulate(x: Array, styles: Array, classes: Array) -> Cells:
     """The cells of the rows `x` (n, K), whose `styles` and `classes` are numbered from 0."""
     shape = (styles.max() + 1, classes.max() + 1)
     places = np.ravel_multi_index((styles, classes), shape)
     means = group_means(x, places, shape[0] * shape[1])
     counts, residuals = np.bincount(places, minlength=len(means)), x - means[places]
-    scatter, factor = residuals.T @ residuals, redundancy(residuals, places)
-    return Cells(means.reshape(*shape, -1), counts.reshape(shape), scatter, factor)
+    return Cells(means.reshape(*shape, -1), counts.reshape(shape), residuals.T @ residuals)
 
 
-def decompose(table: Array, seen: Array) -> tuple[Array, Array, Array]:
-    """Class means (C, K), style offsets (S, K) and what is left (S, C, K), over `seen` cells."""
+def decompose(table: Array, seen: Array) -> Parts:
+    """The parts of a `table` (S, C, K), over its `seen` cells."""
     table = table * seen[..., None]
     # Least squares with the offsets eliminated. A faint ridge on them gives to the classes
     # whatever either factor could explain.
@@ -101,25 +97,24 @@ def second_moment(rows: Array) -> Array:
     return np.asarray(rows.T @ rows / len(rows))
 
 
-def shrunk(covariance: Array, share: float) -> Array:
-    """`covariance` with a `share` of it spread evenly over all directions."""
-    size = len(covariance)
-    return np.asarray((1 - share) * covariance + share * covariance.trace() / size * np.eye(size))
+def whitening(covariance: Array, shrinkage: float) -> Array:
+    """Columns that whiten `covariance`, with a share `shrinkage` of it spread over all axes."""
+    scales, axes = np.linalg.eigh(covariance)
+    return np.asarray(axes / np.sqrt((1 - shrinkage) * scales + shrinkage * scales.mean()))
 
 
-def find_basis(cells: Cells, parts: tuple[Array, Array, Array], shrinkage: float) -> Array:
+def find_basis(cells: Cells, parts: Parts, shrinkage: float) -> Array:
     """Columns that whiten the noise, and along which style variation is uncorrelated."""
     means, offsets, interactions = parts
     # Tables with no interaction, or one style, still need a scale and a definite set of axes.
     rest = second_moment(means) + second_moment(offsets) + TINY * np.eye(means.shape[1])
     variation = second_moment(interactions) + TINY * rest
-    noise = cells.redundancy * cells.scatter / max(cells.repeats, 1) + LEAST_NOISE * variation
-    scales, axes = np.linalg.eigh(shrunk(noise, shrinkage))
-    whitening = axes / np.sqrt(scales)
-    return np.asarray(whitening @ np.linalg.eigh(whitening.T @ variation @ whitening)[1])
+    noise = cells.scatter / max(cells.repeats, 1) + LEAST_NOISE * variation
+    white = whitening(noise, shrinkage)
+    return np.asarray(white @ np.linalg.eigh(white.T @ variation @ white)[1])
 
 
-def terms(parts: tuple[Array, Array, Array], basis: Array, classes: Array) -> Iterator[Array]:
+def terms(parts: Parts, basis: Array, classes: Array) -> Iterator[Array]:
     """Covariances (K, c, c) among the chosen `classes`, each one way in which styles differ."""
     centred = parts[0] - parts[0].mean(axis=0)
     products = centred[classes] @ centred[classes].T
@@ -149,25 +144,32 @@ def terms(parts: tuple[Array, Array, Array], basis: Array, classes: Array) -> It
     yield deviations @ deviations.mT / len(offsets)
 
 
-def held_out(cells: Cells, shrinkage: float) -> Iterator[tuple[Array, Array, Array]]:
-    """For groups of styles with the same counts: the terms that the other styles give, the
-    group's deviations (K, c, styles), and the noise (c, c) in its cell means."""
-    seen, styles = cells.counts > 0, np.arange(len(cells.counts))
-    for fold in range(min(FOLDS, len(styles)) if len(styles) > 2 else 0):
-        held = styles % FOLDS == fold
+def fold_of(styles: Array) -> Array:
+    return np.asarray(styles % FOLDS)
+
+
+def split(cells: Cells) -> list[Fold]:
+    """Ways to hold styles out. Of fewer than three, none can be spared."""
+    seen, folds = cells.counts > 0, fold_of(np.arange(len(cells.counts)))
+    result = []
+    for held in folds == np.unique(folds)[:, None] if len(folds) > 2 else ():
+        classes = np.flatnonzero(seen[~held].any(axis=0))
         parts = decompose(cells.means[~held], seen[~held])
-        basis = find_basis(cells, parts, shrinkage)
-        counts = cells.counts * seen[~held].any(axis=0)
-        for pattern in np.unique(counts[held], axis=0)[::-1][:MOST_PATTERNS]:
-            if len(classes := np.flatnonzero(pattern)):
-                classes = classes[:: -(-len(classes) // MOST_CLASSES)]
-                group = cells.means[held & (counts == pattern).all(axis=1)]
-                deviations = (group - parts[0])[:, classes] @ basis
-                stack = np.array(list(terms(parts, basis, classes)))
-                yield stack, deviations.T, np.diag(1 / pattern[classes])
+        result.append(Fold(held, classes[:: -(-len(classes) // MOST_CLASSES)], parts))
+    return result
 
 
-def fit_weights(groups: list[tuple[Array, Array, Array]], count: int) -> Array:
+def held_out(cells: Cells, fold: Fold, basis: Array, stack: Array) -> Iterator[Group]:
+    """The `fold`'s styles, in groups with the same counts. `stack` holds its `terms`."""
+    counts = cells.counts[fold.held][:, fold.classes]
+    deviations = (cells.means[fold.held] - fold.parts[0])[:, fold.classes] @ basis
+    for pattern in np.unique(counts, axis=0)[::-1][:MOST_PATTERNS]:
+        if len(own := np.flatnonzero(pattern)):
+            group = deviations[(counts == pattern).all(axis=1)][:, own]
+            yield stack.take(own, axis=2).take(own, axis=3), group.T, np.diag(1 / pattern[own])
+
+
+def fit_weights(groups: list[Group], count: int) -> Array:
     """Maximum likelihood for variance components, by multiplicative updates.
 
     The likelihood is stationary where r' S^-1 T S^-1 r = trace(S^-1 T) for every term T.
@@ -186,11 +188,23 @@ def fit_weights(groups: list[tuple[Array, Array, Array]], count: int) -> Array:
     return weights
 
 
-def fit_prior(cells: Cells, shrinkage: float) -> StylePrior:
-    """The prior, with a share `shrinkage` of the noise taken to be equal in all directions."""
+def fit_priors(cells: Cells, folds: list[Fold], shrinkage: float) -> list[StylePrior]:
+    """The prior from all styles, and then each fold's, on its own classes and without its styles.
+
+    A share `shrinkage` of the noise is taken to be equal in all directions.
+    """
+    groups: list[Group] = []
+    pieces = []
+    for fold in folds:
+        basis = find_basis(cells, fold.parts, shrinkage)
+        stack = np.array(list(terms(fold.parts, basis, fold.classes)))
+        groups += held_out(cells, fold, basis, stack)
+        pieces.append((basis, fold.parts[0][fold.classes] @ basis, stack))
     parts = decompose(cells.means, cells.counts > 0)
     basis, classes = find_basis(cells, parts, shrinkage), np.arange(len(parts[0]))
-    count = sum(1 for _ in terms(parts, basis, classes[:1]))
-    weights = fit_weights(list(held_out(cells, shrinkage)), count)
+    weights = fit_weights(groups, sum(1 for _ in terms(parts, basis, classes[:1])))
+    # One term at a time, since all classes can make a large stack.
     weighted = (w * term for w, term in zip(weights, terms(parts, basis, classes), strict=True))
-    return StylePrior(basis, parts[0] @ basis, np.asarray(sum(weighted)))
+    return [StylePrior(basis, parts[0] @ basis, np.asarray(sum(weighted)))] + [
+        StylePrior(axes, means, np.tensordot(weights, stack, 1)) for axes, means, stack in pieces
+    ]

@@ -1,28 +1,38 @@
-from dataclasses import dataclass
-from typing import Annotated
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 from numpy.random import Generator
 
 from stylecontent import Array, Bounds, Count, InputError, Model, Samples
-from stylecontent_plugins.algorithms.committee import Committee, fit_committee
 from stylecontent_plugins.algorithms.groups import group_means
 from stylecontent_plugins.algorithms.reduction import Reduction, fit_reduction
 from stylecontent_plugins.algorithms.threads import serial_blas
 from stylecontent_plugins.tasks.classification import Prediction
+
+if TYPE_CHECKING:
+    from stylecontent_plugins.algorithms.committee import Committee
+
+RANKS = (16, 32, 64)
 
 
 @dataclass(frozen=True)
 class FittedHierarchical:
     classes: Array
     reduction: Reduction
-    committee: Committee
+    committee: "Committee"
     chains: int
     seed: int
 
     @property
     def diagnostics(self) -> dict[str, float]:
-        return {"rank": self.reduction.projection.shape[1], "redundancy": self.committee.redundancy}
+        committee, reading = self.committee, self.committee.readings[0]
+        return {
+            "rank": committee.rank,
+            "trust": reading.trust,
+            "neighbour_weight": reading.neighbour_weight,
+            "em_share": committee.em_share,
+        } | ({"scatter_freedom": committee.scatter.freedom} if committee.scatter else {})
 
     @serial_blas()
     def classify(self, batch: Samples, equal_counts: bool = False) -> Prediction:
@@ -48,8 +58,8 @@ class Hierarchical(Model):
     adapts = True
 
     rank: Count | None = None
-    """The principal components to work in. Null keeps 32, or one a class up to 64."""
-    shrinkages: tuple[Annotated[float, Bounds(above=0, most=1)], ...] = (0.1, 0.4, 0.8)
+    """The principal components to work in. Null chooses 16, 32 or 64 on held-out styles."""
+    shrinkages: tuple[Annotated[float, Bounds(above=0, most=1)], ...] = (0.05, 0.2, 0.8)
     """Shares of the noise that are taken as isotropic. Each gives a prior, and all are averaged."""
     chains: Count = 8
     """The most Markov chains for each prior. Large batches get fewer."""
@@ -61,11 +71,13 @@ class Hierarchical(Model):
 
     @serial_blas()
     def fit(self, train: Samples, rng: Generator) -> FittedHierarchical:
+        from stylecontent_plugins.algorithms.committee import fit_committee
+
         (_, styles), (names, classes) = train.index(train.style), train.index(train.content)
-        rank = self.rank or int(np.clip(len(names), 32, 64))
-        reduction = fit_reduction(train.vectors, styles, classes, rank)
-        rows = reduction.apply(train.vectors)
-        order, classes = renumbered(classes, rows)
-        committee = fit_committee(rows, renumbered(styles, rows)[1], classes, self.shrinkages)
-        seed = int(rng.integers(2**32))
+        reduction = fit_reduction(train.vectors, styles, classes, self.rank or max(RANKS))
+        rows, seed = reduction.apply(train.vectors), int(rng.integers(2**32))
+        ranks = np.unique(np.minimum(self.rank or RANKS, rows.shape[1])).tolist()
+        (_, styles), (order, classes) = renumbered(styles, rows), renumbered(classes, rows)
+        committee = fit_committee(rows, styles, classes, ranks, self.shrinkages, seed)
+        reduction = replace(reduction, projection=reduction.projection[:, : committee.rank])
         return FittedHierarchical(names[order], reduction, committee, self.chains, seed)

@@ -123,6 +123,23 @@ def test_the_mixture_learns_from_a_table_with_missing_cells():
     assert accuracy(Mixture(rank=4), train, test) == 1
 
 
+@pytest.mark.parametrize("counts", [[12, 1, 1, 1, 1], [8, 0, 3, 0, 1], [0, 0, 0, 12, 2]])
+def test_equal_counts_in_training_are_not_expected_of_a_batch(counts):
+    train, test = speakers(repeats=12, offset=0.5, noise=0.3)
+    rows = [12 * label + repeat for label, count in enumerate(counts) for repeat in range(count)]
+    assert accuracy(BEST, train, test.take(rows)) == 1
+
+
+def test_held_out_styles_choose_a_rank_that_reaches_the_classes(rng):
+    # Forty features with many copies vary at random, and fill the leading components.
+    train, test = (
+        part.with_values(np.hstack([part.values, np.tile(rng.normal(size=(len(part), 40)), 60)]))
+        for part in speakers(styles=12, features=2, offset=0.1, noise=0.6)
+    )
+    assert BEST.fit(train, rng).diagnostics["rank"] > 32
+    assert accuracy(BEST, train, test) > accuracy(replace(BEST, rank=16), train, test)
+
+
 def test_known_equal_counts_are_met(rng):
     train, test = speakers(noise=1.5)
     answer = BEST.fit(train, rng).classify(test.query(range(20)), equal_counts=True)
