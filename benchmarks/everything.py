@@ -29,7 +29,7 @@ from pathlib import Path
 import stylecontent
 from inputs import INPUTS
 from setups import SCRATCH, context, trial, written
-from stylecontent import pool
+from stylecontent.blas import one_blas_thread
 from stylecontent.grid import quoted
 from stylecontent.registry import KINDS, installed
 from timing import BIN, command, header, peak_bytes, row
@@ -74,7 +74,7 @@ def in_python(function):
 
     def measure():
         times = []
-        with pool.one_blas_thread():
+        with one_blas_thread():
             while sum(times) < 0.1:
                 start = time.perf_counter()
                 function()
@@ -104,7 +104,7 @@ def time_plugin(kind, name, interfaces):
         every = [*written(source, **size), *words, "cache_gb=0", "tracking=false", "figures=false"]
         function = operation(kind, every)
         if label == "small":
-            with pool.one_blas_thread():
+            with one_blas_thread():
                 function()  # Imports and compiles.
         yield "python", label, *in_python(function)
         if "command" in interfaces:

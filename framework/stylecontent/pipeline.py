@@ -109,11 +109,12 @@ class Pipeline:
         like, values = self.like, samples.values
         wanted, given = like.meta.get("features"), samples.meta.get("features")
         if wanted and given:
-            if missing := [name for name in wanted if name not in given]:
+            columns = {name: column for column, name in enumerate(given)}
+            if missing := [name for name in wanted if name not in columns]:
                 raise InputError(
                     f"The input lacks {', '.join(missing)}, which the model was fitted to."
                 )
-            values = values[:, [list(given).index(name) for name in wanted]]
+            values = values[:, [columns[name] for name in wanted]]
         if like.values.dtype != object and values.shape[1:] != like.shape:
             raise InputError(
                 f"The input's samples have shape {values.shape[1:]}, but the model was fitted to "

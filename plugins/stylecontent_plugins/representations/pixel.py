@@ -26,9 +26,12 @@ class Pixel(Representation):
         first = next(iter(data.values), None)
         ragged = data.values.dtype == object and isinstance(first, np.ndarray)
         if ragged and not data.meta.get("any_size"):  # A task whose models cope says so.
+            remedy = (
+                "Add representation=mfcc" if data.kind == "audio" else "Choose a representation"
+            )
             raise Incompatible(
                 f"These {data.kind} samples differ in size, so they cannot be used as they are. "
-                "Choose a representation for them; `stylecontent list` shows all."
+                f"{remedy}; `stylecontent list` shows all."
             )
 
     def fit(self, train: Samples) -> Identity:

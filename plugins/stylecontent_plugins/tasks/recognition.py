@@ -147,8 +147,8 @@ class Recognition(Task):
         if not isinstance(fitted, Recognizer):
             del numbers["unknown"]
         rejected = answer.unknown & (self.reject is not False)
-        predicted = np.where(rejected, UNKNOWN, numbers.pop("labels"))
-        return with_answers(samples, predicted, **numbers)
+        match = numbers.pop("labels")
+        return with_answers(samples, np.where(rejected, UNKNOWN, match), match=match, **numbers)
 
     def draw(self, data: Samples, outcomes: Sequence[Outcome], folder: Path) -> None:
         for outcome in outcomes:

@@ -130,14 +130,10 @@ def test_equal_counts_in_training_are_not_expected_of_a_batch(counts):
     assert accuracy(BEST, train, test.take(rows)) == 1
 
 
-def test_held_out_styles_choose_a_rank_that_reaches_the_classes(rng):
-    # Forty features with many copies vary at random, and fill the leading components.
-    train, test = (
-        part.with_values(np.hstack([part.values, np.tile(rng.normal(size=(len(part), 40)), 60)]))
-        for part in speakers(styles=12, features=2, offset=0.1, noise=0.6)
-    )
+def test_held_out_styles_choose_a_high_rank_where_the_classes_need_it(rng):
+    train, test = speakers(styles=12, classes=50, repeats=1, features=60, offset=0.1, noise=2)
     assert BEST.fit(train, rng).diagnostics["rank"] > 32
-    assert accuracy(BEST, train, test) > accuracy(replace(BEST, rank=16), train, test)
+    assert accuracy(BEST, train, test) > accuracy(replace(BEST, rank=16), train, test) + 0.1
 
 
 def test_known_equal_counts_are_met(rng):

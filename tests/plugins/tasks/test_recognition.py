@@ -121,6 +121,7 @@ def test_apply_names_rows_and_rejects_strangers_unless_told_not_to(rng):
     fitted = Robust().fit(train, rng)
     result = Recognition().apply(fitted, PIXELS, new)
     assert result.factors["predicted"].tolist() == ["0", "unknown"]
+    assert set(result.annotations["match"]) <= set(train.contents)
     assert result.annotations["reconstruction"].shape == new.values.shape
     assert result.annotations["outliers"].shape == new.values.shape
     assert np.diff(result.annotations["face_space_distance"]) > 0
