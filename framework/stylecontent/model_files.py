@@ -64,6 +64,11 @@ def read(path: Path, make: Callable[..., T]) -> T:
         return make(header["config"], **archive.load(path, _record_class, "body"))
     except InputError:
         raise
+    except TypeError:  # The checksums hold, but a record has other fields than its class.
+        raise InputError(
+            f"{path} was written by another version of one of its plugins. Install that version, "
+            "or fit the model anew."
+        ) from None
     except archive.UNREADABLE:
         raise cut from None
 

@@ -13,7 +13,7 @@ AXES = "axes"
 """The key in `meta` under which a task names the factors that span its table."""
 
 
-class Labelled:
+class NamedAxes:
     """For a fitted table whose `labels` give the levels of style, and then those of content."""
 
     labels: dict[str, Array]

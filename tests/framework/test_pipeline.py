@@ -65,6 +65,8 @@ def test_each_kind_of_bad_file_gets_its_own_message(saved, monkeypatch):
             stylecontent.load(file)
     with pytest.raises(InputError, match="newer format 2"):
         stylecontent.load(tampered('["format", 1]', '["format", 2]'))
+    with pytest.raises(InputError, match="another version"):
+        stylecontent.load(tampered('"fields": [["', '"fields": [["old_'))
     monkeypatch.delenv("STYLECONTENT_PLUGINS")
     installed.cache_clear()
     with pytest.raises(InputError, match='representation plugin "double", which is not installed'):

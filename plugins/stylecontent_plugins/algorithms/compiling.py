@@ -1,7 +1,7 @@
 """How the inner loops are compiled.
 
 A compiled function calls only those of its own module: numba's cache on disk would not notice a
-change in another.
+change in another. Nor does it notice one here: after editing this file, delete the `.nbi` files.
 """
 
 from functools import partial

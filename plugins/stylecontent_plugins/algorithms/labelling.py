@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.random import Generator
+from scipy.special import gammaln
 
 from stylecontent_plugins.algorithms import Array
 from stylecontent_plugins.algorithms.groups import group_means, group_rows
@@ -28,20 +29,26 @@ class Batch:
     equal_counts: bool
 
 
-def occupancy_prior(size: int, classes: int) -> Array:
-    """The log prior of one labelling of `size` samples that uses 0, 1, ... `classes` classes.
+def occupancy_prior(size: int, classes: int, styles: int) -> Array:
+    """The log prior (2, C + 1) of a labelling of `size` samples that uses 0, 1, ... C `classes`.
 
-    A batch shows all classes or, as likely, any smaller number. Labellings that use the same number
-    are equally likely, so no counts are favoured among the classes shown.
+    A batch shows all classes or, as likely, any smaller number. In the first row all labellings
+    with that number are equally likely. In the second all counts are, and the log factorials of the
+    counts remain to be added. The odds of the first row are the number of training `styles`.
     """
     used = np.arange(1, min(size, classes) + 1)
     ways = np.append(0, np.full(len(used), -np.inf))
     for _ in range(size):  # The next sample joins a class in use, or opens another.
         joins, opens = ways[1:] + np.log(used), ways[:-1] + np.log(classes + 1 - used)
         ways[0], ways[1:] = -np.inf, np.logaddexp(joins, opens)
+    splits = log_choose(classes, used) + log_choose(size - 1, used - 1) + gammaln(size + 1)
     chances = np.where(used == classes, max(classes - 1, 1), 1)
-    logs = np.log(chances / chances.sum()) - ways[1:]
-    return np.pad(logs, (1, classes - len(used)), constant_values=-np.inf)
+    logs = np.log(chances / chances.sum() / (styles + 1)) - [ways[1:] - np.log(styles), splits]
+    return np.pad(logs, [(0, 0), (1, classes - len(used))], constant_values=-np.inf)
+
+
+def log_choose(n: int, k: Array) -> Array:
+    return np.asarray(gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1))
 
 
 def belief(prior: StylePrior, counts: Array, sums: Array) -> tuple[Array, Array]:
@@ -59,8 +66,10 @@ def target_of(batch: Batch, prior: StylePrior, trust: float, scatter: Scatter | 
         columns.append(batch.rows @ scatter.basis)
         constants, exponents = scatter.density(counts)
         constants -= np.maximum(counts - 1, 0) * np.linalg.slogdet(prior.basis)[1]
-    occupancy = occupancy_prior(*batch.hints.shape)
-    return Target(np.hstack(columns), trust, occupancy, constants, exponents)
+    shares = np.ones_like(prior.shares) if batch.equal_counts else prior.shares
+    occupancy = occupancy_prior(len(batch.rows), len(shares), prior.styles)
+    on_counts = occupancy, np.array([shares, np.log(shares)]), gammaln(counts + 1)
+    return Target(np.hstack(columns), trust, *on_counts, constants, exponents)
 
 
 def state_of(x: Array, labels: Array, prior: StylePrior) -> State:

@@ -40,10 +40,12 @@ def bend(x: Array, powers: Array, floors: Array) -> Array:
 
 def spread_within(x: Array, classes: Array) -> Array:
     """Each feature's standard deviation about its class means."""
+    unit = np.where(x.any(axis=0), np.abs(x).max(axis=0), 1)  # Or a square could underflow.
+    x = x / unit
     within = np.std(within_groups(x, classes), axis=0)
     # From few samples, some of many features look steady by chance.
     least = np.clip(FEW / max(len(x) - classes.max() - 1, 1), LEAST_SPREAD, 1)
-    return np.asarray(np.maximum(within, least * x.std(axis=0)))
+    return np.asarray(unit * np.maximum(within, least * x.std(axis=0)))
 
 
 def choose_powers(x: Array, classes: Array) -> Array:

@@ -29,7 +29,11 @@ class Target(NamedTuple):
     trust: float
     """The power of the evidence."""
     occupancy: Array
-    """The log prior of a labelling that uses 0, 1, ... C classes."""
+    """As `labelling.occupancy_prior` gives it."""
+    shares: Array
+    """The classes' usual shares, and their logs, shaped (2, C)."""
+    factorials: Array
+    """log n! for each count n."""
     constants: Array
     exponents: Array
     """The scatter S of n samples has the log density constants[n] - exponents[n] log |I + S|."""
@@ -147,6 +151,26 @@ def rescatter(
     return float(rise)
 
 
+@inlined
+def count_prior(
+    target: Target, counts: Array, a: int, b: int, moved: int, evenness: float
+) -> float:
+    """The log prior of a labelling with these `counts`, once so many are `moved` from `a` to `b`.
+
+    The classes shown have their usual shares, or else any counts at all. Counts also cost
+    `evenness` times half the sum of their squares.
+    """
+    used, size, squares, shown, usual, free = 0, 0, 0, 0.0, 0.0, 0.0
+    for c in range(len(counts)):
+        count = counts[c] + moved * ((c == b) - (c == a))
+        if count:
+            used, size, squares = used + 1, size + count, squares + count * count
+            shown, usual = shown + target.shares[0, c], usual + count * target.shares[1, c]
+            free += target.factorials[count]
+    usual += target.occupancy[0, used] - size * np.log(shown / used)
+    return float(np.logaddexp(usual, free + target.occupancy[1, used]) - evenness * squares / 2)
+
+
 @compiled
 def swap_classes(state: State, a: int, b: int) -> None:
     for i, label in enumerate(state.labels):
@@ -162,28 +186,26 @@ def sweep(
     target: Target, state: State, temperature: float, evenness: float, moves: int, rng: Generator
 ) -> None:
     """Try so many `moves`. One swaps the labels of two whole classes, swaps those of two samples,
-    or relabels one sample. Counts cost `evenness` times half the sum of their squares."""
+    or relabels one sample."""
     x, (labels, counts, sums, means, covariances, precisions, _) = target.x, state
     (size, width), (classes, features) = x.shape, means.shape
     total, work = np.empty(width), np.empty((4, precisions.shape[1]))
-    used, spare = np.count_nonzero(counts), max(8, int(MOST_WORK / covariances.size))
+    prior = count_prior(target, counts, 0, 0, 0, evenness)
+    spare = max(8, int(MOST_WORK / covariances.size))
     for _ in range(moves):
         i = j = int(rng.random() * size)
         a, b, kind = labels[i], int(rng.random() * classes), rng.random()
-        whole, count, emptied, bias = kind < 1 / 3, 0, 0, 0.0
+        whole, count, bias = kind < 1 / 3, 1, 0.0
         if whole:
             count = counts[a] - counts[b]
             for k in range(width):
                 total[k] = sums[a, k] - sums[b, k]
         elif kind > 2 / 3:
             j = int(rng.random() * size)
-            b = labels[j]
+            b, count = labels[j], 0
             for k in range(width):
                 total[k] = x[i, k] - x[j, k]
         else:
-            count, emptied = 1, (counts[a] == 1) - (counts[b] == 0)
-            bias = target.occupancy[used - emptied] - target.occupancy[used]
-            bias -= evenness * (counts[b] - counts[a] + 1)
             for k in range(width):
                 total[k] = x[i, k]
         if a == b:
@@ -193,6 +215,8 @@ def sweep(
             evidence += rescatter(target, state, a, i, j, -1, 1 - count, work, False)
             evidence += rescatter(target, state, b, i, j, 1, count - 1, work, False)
         odds = (target.trust * evidence + total[features + b] - total[features + a]) / temperature
+        if count:
+            bias = count_prior(target, counts, a, b, count, evenness) - prior
         if odds + bias < HOPELESS or odds + bias < np.log(rng.random()):
             continue
         for c, sign in ((b, 1), (a, -1)):
@@ -202,7 +226,7 @@ def sweep(
             counts[c] += sign * count
             for k in range(width):
                 sums[c, k] += sign * total[k]
-        used -= emptied
+        prior += bias
         if whole:
             swap_classes(state, a, b)
         else:

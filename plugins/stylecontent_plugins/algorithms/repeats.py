@@ -1,11 +1,14 @@
 """The noise in a batch, when training data with one sample a cell could not show it."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.random import Generator
 
 from stylecontent_plugins.algorithms import Array
 from stylecontent_plugins.algorithms.groups import group_means
-from stylecontent_plugins.algorithms.labelling import Batch, occupancy_prior, posterior
+from stylecontent_plugins.algorithms.labelling import Batch, posterior, target_of
+from stylecontent_plugins.algorithms.relabelling import count_prior
 from stylecontent_plugins.algorithms.style_prior import StylePrior
 
 NOISE_SHARES = (0.0, 0.1, 0.3, 0.9)
@@ -27,16 +30,19 @@ def with_repeats(prior: StylePrior, share: float) -> StylePrior:
     white = share * np.linalg.eigvalsh(prior.covariances)[:, :1, None]
     covariances = (prior.covariances - white * np.eye(len(prior.means))) / (1 + white)
     scales = np.sqrt(1 + white.ravel())
-    return StylePrior(prior.basis / scales, prior.means / scales, covariances)
+    return replace(
+        prior, basis=prior.basis / scales, means=prior.means / scales, covariances=covariances
+    )
 
 
 def noise_share(batch: Batch, prior: StylePrior, trust: float, rng: Generator) -> float:
     """The share for `with_repeats` under which a labelling of the batch is likeliest."""
-    scores, occupancy = [], occupancy_prior(*batch.hints.shape)
+    scores, target = [], target_of(batch, prior, trust, None)
     for share in NOISE_SHARES:
         noisy = with_repeats(prior, share)
         labels = posterior(batch, noisy, trust, None, 1, rng)[1][-1]
-        bias = occupancy[len(set(labels))] + batch.hints[range(len(labels)), labels].sum()
+        bias = count_prior(target, np.bincount(labels), 0, 0, 0, 0.0)
+        bias += batch.hints[range(len(labels)), labels].sum()
         scores.append(trust * log_evidence(batch.rows @ noisy.basis, labels, noisy) + bias)
     # All shares tie on a labelling without repeats, and rounding must not decide.
     return NOISE_SHARES[np.argmax(np.round(scores, 6))]

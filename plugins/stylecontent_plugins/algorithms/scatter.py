@@ -53,11 +53,10 @@ def fit_scatter(
     cells = [members for members in group_rows(places) if len(members) > 1]
     repeats = sum(len(members) - 1 for members in cells)
     pooled, floor = residuals.T @ residuals, TINY * rows.var(axis=0).mean() * np.eye(size)
-    if len(cells) < 2 or repeats <= classes.max() or pooled.trace() <= repeats * TINY**3:
+    cells = cells[:: 1 + len(cells) // MOST_CELLS]
+    free, folds = np.array([len(m) - 1 for m in cells]), fold_of(styles[[m[0] for m in cells]])
+    if len(set(folds)) < 2 or repeats <= classes.max() or pooled.trace() <= repeats * TINY**3:
         return None
-    cells = cells[:: -(-len(cells) // MOST_CELLS)]
-    free, owners = np.array([len(m) - 1 for m in cells]), styles[[m[0] for m in cells]]
-    folds = fold_of(owners if np.ptp(fold_of(owners)) else np.arange(len(cells)))
     scatters = np.array([residuals[members].T @ residuals[members] for members in cells])
     freedoms = size - 1 + EXCESSES
     sizes, times = np.unique(free, return_counts=True)

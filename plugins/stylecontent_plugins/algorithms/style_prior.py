@@ -62,6 +62,10 @@ class StylePrior:
     """Shaped (C, K)."""
     covariances: Array
     """Between the class means of one style, shaped (K, C, C)."""
+    shares: Array
+    """How many samples each class has, on average over the styles that show it."""
+    styles: int
+    """How many styles were seen."""
 
     @property
     def spreads(self) -> Array:
@@ -122,13 +126,17 @@ def terms(parts: Parts, basis: Array, classes: Array) -> Iterator[Array]:
     spread = np.sum(centred**2) / len(centred) + TINY
     means, offsets, interactions = centred @ basis, parts[1] @ basis, parts[2] @ basis
     varied, between = np.mean(interactions**2, axis=(0, 1)), np.mean(means**2, axis=0)
+    # One style shows no offset, and the next may well lie as far off as its classes lie apart.
+    shifted = (
+        np.mean(offsets**2, axis=0) if len(offsets) > 1 else np.full_like(between, between.mean())
+    )
     even = np.sum(basis**2, axis=0)
     even *= (varied.mean() + 0.01 * between.mean() + TINY) / even.mean()
     between *= even.mean() / (between.mean() + TINY)
     means, interactions = means[classes].T, interactions[:, classes].T
     same = np.eye(len(classes))
     # The style moves all classes together,
-    for variances in (np.mean(offsets**2, axis=0), even):
+    for variances in (shifted, even):
         yield variances[:, None, None] * np.ones_like(same)
     # each on its own, by a linear map (the asymmetric bilinear model), or by a smooth one.
     for kernel in (same, products / spread, np.exp(-distances / (2 * spread))):
@@ -205,6 +213,11 @@ def fit_priors(cells: Cells, folds: list[Fold], shrinkage: float) -> list[StyleP
     weights = fit_weights(groups, sum(1 for _ in terms(parts, basis, classes[:1])))
     # One term at a time, since all classes can make a large stack.
     weighted = (w * term for w, term in zip(weights, terms(parts, basis, classes), strict=True))
-    return [StylePrior(basis, parts[0] @ basis, np.asarray(sum(weighted)))] + [
-        StylePrior(axes, means, np.tensordot(weights, stack, 1)) for axes, means, stack in pieces
+    shares = cells.counts.sum(axis=0) / np.count_nonzero(cells.counts, axis=0)
+    covariances = np.asarray(sum(weighted))
+    return [StylePrior(basis, parts[0] @ basis, covariances, shares, len(cells.counts))] + [
+        StylePrior(
+            axes, means, np.tensordot(weights, stack, 1), shares[fold.classes], sum(~fold.held)
+        )
+        for fold, (axes, means, stack) in zip(folds, pieces, strict=True)
     ]

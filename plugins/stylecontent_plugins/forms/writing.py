@@ -46,6 +46,7 @@ def write_table(
         case suffix if suffix in TEXT:
             # A table that came with semicolons keeps them, but tabs do not belong in a .csv.
             delimiter = {".tsv": "\t", ".csv": delimiter.replace("\t", ",")}.get(suffix, delimiter)
+            decimal = "." if decimal == delimiter else decimal
             _write_text(file, chain([list(columns)], rows), delimiter, decimal)
         case _:
             raise InputError(

@@ -11,11 +11,11 @@ from stylecontent_plugins.algorithms.adaptation import adapt_style, combine_styl
 from stylecontent_plugins.algorithms.bilinear import AsymmetricFit, fit_asymmetric
 from stylecontent_plugins.figures.bilinear import draw_bases, draw_spectra
 from stylecontent_plugins.models.holes import check_table, filled
-from stylecontent_plugins.tables import Labelled, cell_places, observed_cells, places
+from stylecontent_plugins.tables import NamedAxes, cell_places, observed_cells, places
 
 
 @dataclass(frozen=True)
-class FittedAsymmetric(Labelled):
+class FittedAsymmetric(NamedAxes):
     fit: AsymmetricFit
     """Its `styles` are the matrices and its `contents` the vectors, whichever factor owns them."""
     labels: dict[str, Array]

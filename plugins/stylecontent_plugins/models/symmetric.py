@@ -12,7 +12,7 @@ from stylecontent_plugins.algorithms.bilinear import SymmetricFit, fit_symmetric
 from stylecontent_plugins.models.holes import Filled, check_table, filled
 from stylecontent_plugins.models.multilinear import FittedMultilinear, draw_multilinear
 from stylecontent_plugins.models.translating import observations
-from stylecontent_plugins.tables import Labelled, observed_cells, places
+from stylecontent_plugins.tables import NamedAxes, observed_cells, places
 from stylecontent_plugins.tasks.translation_scores import Translated
 
 FreeRanks = tuple[int | None, int | None]
@@ -34,7 +34,7 @@ def _require_determined(interaction: Array, rows: Array, style: Array) -> None:
 
 
 @dataclass(frozen=True)
-class FittedSymmetric(FittedMultilinear, Labelled):
+class FittedSymmetric(FittedMultilinear, NamedAxes):
     fit: SymmetricFit
     solver: str
     steps: int

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -9,7 +10,7 @@ from scipy.stats import invwishart, multivariate_normal
 from stylecontent_plugins.algorithms import labelling, repeats
 from stylecontent_plugins.algorithms.calibration import Rehearsal, fit_trust
 from stylecontent_plugins.algorithms.neighbours import NEAREST, fit_neighbours
-from stylecontent_plugins.algorithms.relabelling import anneal, gain
+from stylecontent_plugins.algorithms.relabelling import anneal, count_prior, gain
 from stylecontent_plugins.algorithms.scatter import Scatter, fit_scatter
 from stylecontent_plugins.algorithms.style_prior import (
     StylePrior,
@@ -22,7 +23,12 @@ from stylecontent_plugins.algorithms.style_prior import (
 
 def random_prior(rng, classes=3, features=2):
     roots = rng.normal(size=(features, classes, classes))
-    return StylePrior(np.eye(features), rng.normal(size=(classes, features)), roots @ roots.mT)
+    means, shares = rng.normal(size=(classes, features)), rng.uniform(1, 4, classes)
+    return StylePrior(np.eye(features), means, roots @ roots.mT, shares, styles=3)
+
+
+def log_prior(target, labels):
+    return count_prior(target, np.bincount(labels), 0, 0, 0, 0.0)
 
 
 def evidence(x, labels, prior):
@@ -59,9 +65,10 @@ def test_the_gain_of_a_move_is_the_change_in_the_joint_density(seed):
 
 
 @pytest.mark.parametrize("size", [2, 4, 6])
-def test_the_prior_over_labellings_sums_to_one(size):
-    prior = labelling.occupancy_prior(size, 4)
-    every = [prior[len(set(labels))] for labels in product(range(4), repeat=size)]
+def test_the_prior_over_labellings_sums_to_one(size, rng):
+    batch = labelling.Batch(np.zeros((size, 2)), np.zeros((size, 4)), False)
+    target = labelling.target_of(batch, replace(random_prior(rng, 4), shares=np.ones(4)), 1.0, None)
+    every = [log_prior(target, labels) for labels in product(range(4), repeat=size)]
     assert logsumexp(every) == pytest.approx(0, abs=1e-12)
 
 
@@ -75,7 +82,7 @@ def test_the_chain_visits_labels_as_enumeration_says(rng, size, classes, equal, 
     every = [z for z in product(range(classes), repeat=size) if not equal or sum(z) == size / 2]
     scores = [
         trust * (evidence(x, z, prior) + (scatter_evidence(x, z, scatter) if scattered else 0))
-        + target.occupancy[len(set(z))]
+        + log_prior(target, z)
         + batch.hints[range(size), z].sum()
         for z in every
     ]

@@ -93,6 +93,7 @@ def awkward_tables():
     yield "features that are faint in training", train.with_values(faint), test.with_values(loud)
     yield "copied features", *both(lambda x: np.tile(x, 40))
     yield "mixed units", *both(lambda x: x * 10.0 ** np.arange(-9, 9, 3))
+    yield "tiny units", *both(lambda x: x * 1e-200)
     yield "whole numbers", *both(lambda x: (20 * x + 128).astype(np.uint8))
     yield "skewed features", *both(lambda x: np.exp(2 * x))
 
@@ -128,6 +129,20 @@ def test_equal_counts_in_training_are_not_expected_of_a_batch(counts):
     train, test = speakers(repeats=12, offset=0.5, noise=0.3)
     rows = [12 * label + repeat for label, count in enumerate(counts) for repeat in range(count)]
     assert accuracy(BEST, train, test.take(rows)) == 1
+
+
+@pytest.mark.parametrize("in_training_too", [False, True])
+def test_a_class_that_outnumbers_the_rest_is_not_split(in_training_too):
+    def skewed(data):
+        counts = np.array([100, 20, 10, 5, 3, 2])[data.contents.astype(int)]
+        return data.take(np.arange(len(data)) % 100 < counts)
+
+    train, test = speakers(classes=6, repeats=100, noise=0.4)
+    assert accuracy(BEST, skewed(train) if in_training_too else train, skewed(test)) > 0.95
+
+
+def test_one_training_style_allows_the_next_an_offset():
+    assert accuracy(BEST, *speakers(styles=2, offset=2)) == 1
 
 
 def test_held_out_styles_choose_a_high_rank_where_the_classes_need_it(rng):
