@@ -82,7 +82,7 @@ def fit_trust(asked: list[Array]) -> tuple[float, float, float]:
     """The weights of the prior and of the neighbours, up to 1, that answer the
     `Rehearsal.questions` best, and their mean log loss.
 
-    It is a pseudo-likelihood (Besag 1975) over whole classes: convex, and with no label to sample.
+    It is a pseudo-likelihood over whole classes: convex, and with no label to sample.
     One more question's worth of loss draws the weights toward the prior alone, at its face value.
     """
     if not asked:
