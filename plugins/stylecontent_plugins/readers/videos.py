@@ -63,10 +63,7 @@ class Film:
         # Without the list, FFmpeg would follow a playlist to other files or to the network.
         options = {"format_whitelist": CONTAINERS}
         path = str(self.file.absolute())  # In "at10:30.mp4", FFmpeg would see a protocol.
-        with (
-            reading(self.file, "a video"),
-            av.open(path, options=options, metadata_errors="replace") as film,
-        ):
+        with reading(self.file, "a video"), av.open(path, options=options) as film:
             if not film.streams.video:
                 raise ValueError("it has no picture")
             for number, frame in enumerate(film.decode(video=0), 1):
