@@ -34,10 +34,10 @@ def folder(path, frames="img", file="groundtruth_rect.txt", boxes=OTB, start=5):
     return path
 
 
-def film(file, rotation=0):
+def film(file, rotation=0, mirrored=False):
     with av.open(str(file), "w") as container:
         stream = container.add_stream("mpeg4", 25, width=128, height=96, bit_rate=4_000_000)
-        stream.set_display_rotation(rotation)
+        stream.set_display_rotation(rotation, hflip=mirrored)
         for frame in FRAMES:
             container.mux(stream.encode(av.VideoFrame.from_ndarray(frame.copy(), format="gray")))
         container.mux(stream.encode())
@@ -71,9 +71,12 @@ def test_every_layout_gives_the_same_frames_and_boxes(tmp_path):
         assert len(load(tmp_path / name)) == 1
 
 
-def test_a_phones_video_is_turned_upright(tmp_path):
-    frame = next(Film(film(tmp_path / "film.mp4", rotation=90)).frames())
-    assert np.abs(255 * frame - np.rot90(FRAMES[0])).mean() < 3
+@pytest.mark.parametrize("mirrored", [False, True])
+@pytest.mark.parametrize("turns", range(4))
+def test_a_phones_video_is_turned_upright(tmp_path, turns, mirrored):
+    frame = next(Film(film(tmp_path / "film.mp4", 90 * turns, mirrored)).frames())
+    shown = np.rot90(FRAMES[0], turns)
+    assert np.abs(255 * frame - (np.fliplr(shown) if mirrored else shown)).mean() < 3
 
 
 def test_each_file_of_boxes_is_a_target(tmp_path):

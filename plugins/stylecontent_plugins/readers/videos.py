@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -67,8 +67,16 @@ class Film:
             if not film.streams.video:
                 raise ValueError("it has no picture")
             for number, frame in enumerate(film.decode(video=0), 1):
-                grey = np.rot90(frame.to_ndarray(format="gray"), round(frame.rotation / 90))
-                yield f"Frame {number} of {self.file}", grey / np.float32(255)
+                yield f"Frame {number} of {self.file}", _upright(frame) / np.float32(255)
+
+
+def _upright(frame: Any) -> Array:
+    """A decoded frame in grey. Its `rotation` says nothing of a mirror, but its matrix does."""
+    grey: Array = frame.to_ndarray(format="gray")
+    if matrix := frame.side_data.get("DISPLAYMATRIX"):
+        mirrored = np.linalg.det(np.frombuffer(matrix, np.int32).reshape(3, 3)) < 0
+        grey = np.flipud(grey) if mirrored else grey
+    return np.rot90(grey, round(frame.rotation / 90))
 
 
 def _of_one_size(named: Iterator[tuple[str, Array]]) -> Iterator[Array]:
