@@ -144,20 +144,26 @@ def query(database, statement):
         return connection.execute(statement).fetchall()
 
 
-def test_an_older_store_is_kept_and_upgraded_with_its_runs(sweep, in_mlflow):
+def older_store(database):
+    """Make a store of twelve migrations ago, and return its revision."""
     from alembic import command, script
     from mlflow.store.db.utils import _get_alembic_config
     from mlflow.store.tracking.dbmodels.initial_models import Base
     from sqlalchemy import create_engine
 
-    sweep("model.value=1", quoted("outputs", "old 50%"))
-    database = Path("old 50%/mlflow.db").absolute()
     config = _get_alembic_config(store.uri(database))
     older = list(script.ScriptDirectory.from_config(config).walk_revisions())[12].revision
     engine = create_engine(store.uri(database))
     Base.metadata.create_all(engine)
     command.upgrade(config, older)
     engine.dispose()
+    return older
+
+
+def test_an_older_store_is_kept_and_upgraded_with_its_runs(sweep, in_mlflow):
+    sweep("model.value=1", quoted("outputs", "old 50%"))
+    database = Path("old 50%/mlflow.db").absolute()
+    older = older_store(database)
     columns = "experiment_id, name, artifact_location, lifecycle_stage"
     query(database, f"INSERT INTO experiments ({columns}) VALUES (7, 'past', '/past', 'active')")
     columns = "run_uuid, experiment_id, status, lifecycle_stage, artifact_uri, user_id, start_time"
@@ -172,6 +178,20 @@ def test_an_older_store_is_kept_and_upgraded_with_its_runs(sweep, in_mlflow):
     assert query(backup, "SELECT version_num FROM alembic_version") == [(older,)]
     assert query(backup, "SELECT run_uuid FROM runs") == [("earlier",)]
     assert not list(database.parent.glob("*.partial*"))
+
+
+def test_a_teams_older_database_is_not_migrated(sweep, monkeypatch):
+    sweep("model.value=1")
+    database = Path("team.db").absolute()
+    older_store(database)
+    before = database.read_bytes()
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", store.uri(database))
+    for done in (cli("sync"), cli("leaderboard", "--outputs", store.uri(database))):
+        assert done.returncode == 2 and "mlflow db upgrade" in done.stderr
+    assert database.read_bytes() == before
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", store.uri(database.parent / "new" / "team.db"))
+    assert cli("sync").returncode == 0
+    assert query("new/team.db", "SELECT count(*) FROM runs") == [(1,)]
 
 
 def test_a_store_of_a_newer_version_is_left_as_it_is(sweep):

@@ -30,6 +30,7 @@ for _name, _value in QUIET.items():
 from mlflow import MlflowClient  # noqa: E402
 from mlflow.entities import Metric, Param  # noqa: E402
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository  # noqa: E402
+from mlflow.store.db.db_types import DATABASE_ENGINES  # noqa: E402
 
 logging.getLogger("mlflow").setLevel(logging.CRITICAL)
 logging.getLogger("urllib3").setLevel(logging.ERROR)
@@ -43,6 +44,24 @@ PAGE = 250  # MLflow's own 1,000 runs can take a server longer than we wait for 
 
 def create_schema(uri: str) -> None:
     MlflowClient(uri).search_experiments()
+
+
+def _refuse_migration(uri: str) -> None:
+    """MLflow would upgrade an older database in place, and so lock its owners' MLflow out."""
+    from alembic.migration import MigrationContext
+    from alembic.script import ScriptDirectory
+    from mlflow.store import db_migrations
+    from mlflow.store.db.utils import create_sqlalchemy_engine_with_retry
+
+    engine = create_sqlalchemy_engine_with_retry(uri)
+    with engine.connect() as connection:
+        found = MigrationContext.configure(connection).get_current_revision()
+    engine.dispose()
+    if found and found != ScriptDirectory(db_migrations.__path__[0]).get_current_head():
+        raise RuntimeError(
+            "Another version of MLflow wrote this database. Use its server's address instead or, "
+            "if it is older, back it up and run `mlflow db upgrade` on it."
+        )
 
 
 def safe_key(key: str) -> str:
@@ -68,6 +87,8 @@ class Client:
     def __init__(self, uri: str, artifacts: Path | None = None) -> None:
         """`artifacts` is where new experiments keep their files, unless a server decides that."""
         self.uri, self.artifacts = uri, artifacts
+        if uri.startswith(tuple(DATABASE_ENGINES)):
+            _refuse_migration(uri)
         self.mlflow = MlflowClient(uri)
         self.experiments: dict[str, str] = {}
         self.user = user_name()
