@@ -144,8 +144,9 @@ class Outputs:
         self.work.mkdir(parents=True, exist_ok=True)
         lock, staging = self.work / f"{run_id}.lock", self.work / f"{run_id}.{uuid4().hex[:8]}"
         with FileLock(lock):
-            if not self.finished(run_id):
-                for leftover in self.work.glob(f"{run_id}.????????*"):  # Of a killed process.
+            for leftover in self.work.iterdir():  # Of a killed process.
+                ours = leftover.name.startswith(f"{run_id}.") and leftover != lock
+                if ours and not self.finished(run_id):
                     shutil.rmtree(leftover, ignore_errors=True)
             staging.mkdir()
             try:

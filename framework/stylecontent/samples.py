@@ -22,6 +22,13 @@ def natural_key(label: str) -> tuple[tuple[str | int, ...], str]:
     return tuple(int(part) if index % 2 else part for index, part in enumerate(parts)), label
 
 
+@lru_cache(maxsize=16)
+def _ordered(labels: frozenset[str]) -> tuple[Array, dict[str, int]]:
+    """The labels in natural order, and the place of each. A run asks this dozens of times."""
+    places = {label: i for i, label in enumerate(sorted(labels, key=natural_key))}
+    return np.array(list(places), dtype=str), places
+
+
 def _as_labels(name: str, given: ArrayLike) -> Array:
     labels = np.asarray(given)
     if labels.ndim != 1:
@@ -168,19 +175,18 @@ class Samples:
     def index(self, factor: str) -> tuple[Array, Array]:
         """The distinct labels of `factor` in natural order, and each row's place among them."""
         labels = self.labels(factor).tolist()
-        places = {label: i for i, label in enumerate(sorted(set(labels), key=natural_key))}
-        return np.array(list(places), dtype=str), np.array([places[x] for x in labels], dtype=int)
+        levels, places = _ordered(frozenset(labels))
+        return levels.copy(), np.fromiter(map(places.__getitem__, labels), int, len(labels))
 
     def levels(self, factor: str) -> Array:
         """The distinct labels of `factor`, in natural order."""
-        return self.index(factor)[0]
+        return _ordered(frozenset(self.labels(factor).tolist()))[0].copy()
 
     def take(self, rows: ArrayLike) -> Self:
         """A copy of the `rows` (indices or a mask). Never a view, whose base would leak."""
         chosen = np.asarray(rows)
-        chosen = np.flatnonzero(chosen) if chosen.dtype == bool else chosen.astype(int)
-        return replace(
-            self,
+        chosen = np.flatnonzero(chosen) if chosen.dtype == bool else chosen.astype(int).ravel()
+        return self._with(
             values=self.values[chosen],
             factors={name: labels[chosen] for name, labels in self.factors.items()},
             annotations={name: column[chosen] for name, column in self.annotations.items()},
@@ -189,12 +195,17 @@ class Samples:
     def query(self, rows: ArrayLike, *keep: str) -> Self:
         """A copy of the `rows` with only the factors and annotations named in `keep`."""
         taken = self.take(rows)
-        return replace(
-            taken,
+        return taken._with(
             factors={name: column for name, column in taken.factors.items() if name in keep},
             annotations={name: col for name, col in taken.annotations.items() if name in keep},
             notes=(),
         )
+
+    def _with(self, **changes: Any) -> Self:
+        """`replace`, for changes that cannot fail the checks, which cost more than a small copy."""
+        changed = object.__new__(type(self))
+        vars(changed).update(vars(self), **changes)
+        return changed
 
     def with_values(self, values: Array, kind: str = "vector") -> Self:
         """The same rows in another representation."""
