@@ -32,6 +32,11 @@ def plain(folder, jobs):
     return command(sys.executable, app, "-m", f"seed=range({jobs})", cwd=folder)[0]
 
 
+def fastest(measure):
+    """The least of three timings, for the comparisons that noise could decide."""
+    return min(measure() for _ in range(3))
+
+
 def compare(what, mine, theirs):
     row(what, mine, theirs, theirs / mine)
 
@@ -61,7 +66,7 @@ def untracked(folder):
         ]
 
     def slope(measure):
-        return (measure(600) - measure(100)) / 500
+        return (fastest(lambda: measure(600)) - fastest(lambda: measure(100))) / 500
 
     def mine(*words):
         return slope(lambda n: ours(tempfile.mkdtemp(dir=folder), n, "tracking=false", *words)[0])
@@ -73,13 +78,17 @@ def untracked(folder):
 
 def workers(folder):
     plugins = {"STYLECONTENT_PLUGINS": str(PEERS / "plugins")}
-    one, two = (ours(folder / n, 20, "model=busy", f"workers={n}", **plugins)[0] for n in "12")
-    compare("20 one-second jobs, two workers / one", two, one)
+
+    def seconds(count):
+        words = ("model=busy", f"workers={count}")
+        return fastest(lambda: ours(tempfile.mkdtemp(dir=folder), 20, *words, **plugins)[0])
+
+    compare("20 one-second jobs, two workers / one", seconds(2), seconds(1))
 
 
 def help_page(folder):
     def best(*words):
-        return min(command(*words, "--help", cwd=folder)[0] for _ in range(5))
+        return fastest(lambda: command(*words, "--help", cwd=folder)[0])
 
     compare("--help / bare Hydra app", best(OURS), best(sys.executable, PEERS / "bare_app.py"))
 
